@@ -1,0 +1,4 @@
+#' @keywords internal
+#' @useDynLib nonneg, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+"_PACKAGE"
