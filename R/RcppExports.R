@@ -5,3 +5,23 @@ cpp_default_threads <- function() {
     .Call(`_nonneg_cpp_default_threads`)
 }
 
+cpp_max_complexity <- function(observed, dim, rho, p, q, budget) {
+    .Call(`_nonneg_cpp_max_complexity`, observed, dim, rho, p, q, budget)
+}
+
+cpp_best_assignment <- function(gain) {
+    .Call(`_nonneg_cpp_best_assignment`, gain)
+}
+
+cpp_project_to_ball <- function(x, p, radius) {
+    .Call(`_nonneg_cpp_project_to_ball`, x, p, radius)
+}
+
+cpp_penalised_column <- function(curvature, target, strength, cyclic) {
+    .Call(`_nonneg_cpp_penalised_column`, curvature, target, strength, cyclic)
+}
+
+cpp_constrained_column <- function(curvature, target, radius, p, q, admm, steps) {
+    .Call(`_nonneg_cpp_constrained_column`, curvature, target, radius, p, q, admm, steps)
+}
+

@@ -20,9 +20,80 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_max_complexity
+Rcpp::List cpp_max_complexity(const Rcpp::RawVector& observed, const std::vector<int>& dim, const std::vector<double>& rho, double p, double q, SEXP budget);
+RcppExport SEXP _nonneg_cpp_max_complexity(SEXP observedSEXP, SEXP dimSEXP, SEXP rhoSEXP, SEXP pSEXP, SEXP qSEXP, SEXP budgetSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type observed(observedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type dim(dimSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type rho(rhoSEXP);
+    Rcpp::traits::input_parameter< double >::type p(pSEXP);
+    Rcpp::traits::input_parameter< double >::type q(qSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type budget(budgetSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_max_complexity(observed, dim, rho, p, q, budget));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_best_assignment
+Rcpp::IntegerVector cpp_best_assignment(SEXP gain);
+RcppExport SEXP _nonneg_cpp_best_assignment(SEXP gainSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type gain(gainSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_best_assignment(gain));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_project_to_ball
+std::vector<double> cpp_project_to_ball(std::vector<double> x, double p, double radius);
+RcppExport SEXP _nonneg_cpp_project_to_ball(SEXP xSEXP, SEXP pSEXP, SEXP radiusSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<double> >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type p(pSEXP);
+    Rcpp::traits::input_parameter< double >::type radius(radiusSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_project_to_ball(x, p, radius));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_penalised_column
+std::vector<double> cpp_penalised_column(const std::vector<double>& curvature, const std::vector<double>& target, double strength, bool cyclic);
+RcppExport SEXP _nonneg_cpp_penalised_column(SEXP curvatureSEXP, SEXP targetSEXP, SEXP strengthSEXP, SEXP cyclicSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type curvature(curvatureSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type target(targetSEXP);
+    Rcpp::traits::input_parameter< double >::type strength(strengthSEXP);
+    Rcpp::traits::input_parameter< bool >::type cyclic(cyclicSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_penalised_column(curvature, target, strength, cyclic));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_constrained_column
+std::vector<double> cpp_constrained_column(const std::vector<double>& curvature, const std::vector<double>& target, double radius, double p, double q, bool admm, int steps);
+RcppExport SEXP _nonneg_cpp_constrained_column(SEXP curvatureSEXP, SEXP targetSEXP, SEXP radiusSEXP, SEXP pSEXP, SEXP qSEXP, SEXP admmSEXP, SEXP stepsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type curvature(curvatureSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type target(targetSEXP);
+    Rcpp::traits::input_parameter< double >::type radius(radiusSEXP);
+    Rcpp::traits::input_parameter< double >::type p(pSEXP);
+    Rcpp::traits::input_parameter< double >::type q(qSEXP);
+    Rcpp::traits::input_parameter< bool >::type admm(admmSEXP);
+    Rcpp::traits::input_parameter< int >::type steps(stepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_constrained_column(curvature, target, radius, p, q, admm, steps));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_default_threads", (DL_FUNC) &_nonneg_cpp_default_threads, 0},
+    {"_nonneg_cpp_max_complexity", (DL_FUNC) &_nonneg_cpp_max_complexity, 6},
+    {"_nonneg_cpp_best_assignment", (DL_FUNC) &_nonneg_cpp_best_assignment, 1},
+    {"_nonneg_cpp_project_to_ball", (DL_FUNC) &_nonneg_cpp_project_to_ball, 3},
+    {"_nonneg_cpp_penalised_column", (DL_FUNC) &_nonneg_cpp_penalised_column, 4},
+    {"_nonneg_cpp_constrained_column", (DL_FUNC) &_nonneg_cpp_constrained_column, 7},
     {NULL, NULL, 0}
 };
 
