@@ -6,6 +6,11 @@ namespace nonneg {
 
 Watch::Watch(Hook hook) : hook_(std::move(hook)) {}
 
+void Watch::advance(double fraction) {
+  double seen = done_;
+  while (!done_.compare_exchange_weak(seen, seen + fraction)) continue;
+}
+
 void Watch::poll() {
   constexpr double kSecondsBetweenCalls = 0.1;
   if (stopped_) std::rethrow_exception(reason_);

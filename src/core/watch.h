@@ -28,7 +28,7 @@ class Watch {
 
   // Any thread may call these, often. Once the hook has thrown, every poll throws the same.
   void poll();
-  void report(double fraction_done) { done_ = fraction_done; }
+  void advance(double fraction);
 
   double seconds() const { return stopwatch_.seconds(); }
   bool on_main_thread() const { return std::this_thread::get_id() == main_thread_; }

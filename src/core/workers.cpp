@@ -75,7 +75,7 @@ void Workers::for_each(Index count, const std::function<void(Index)>& task) cons
   }
   TaskQueue queue(count, task, *watch_);
 #ifdef _OPENMP
-#pragma omp parallel num_threads(std::min <Index>(threads_, count))
+#pragma omp parallel num_threads(threads_)
 #endif
   queue.work();
   queue.rethrow();
@@ -90,7 +90,7 @@ void Workers::for_ranges(Index count, Index size,
 Workers Workers::for_work(double operations) const {
   constexpr double kOperationsPerThread = 2e5;
   return {static_cast<int>(std::clamp<double>(operations / kOperationsPerThread, 1, threads_)),
-          *watch_};
+          *watch_, share_};
 }
 
 int Workers::default_threads() {

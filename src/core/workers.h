@@ -12,7 +12,8 @@ namespace nonneg {
 // write its own slot, and add the slots up in order.
 class Workers {
  public:
-  Workers(int threads, Watch& watch) : threads_(threads), watch_(&watch) {}
+  Workers(int threads, Watch& watch, double share = 1)
+      : threads_(threads), watch_(&watch), share_(share) {}
 
   // Runs task(0), ..., task(count - 1), polling the watch. The first exception is rethrown.
   void for_each(Index count, const std::function<void(Index)>& task) const;
@@ -22,7 +23,11 @@ class Workers {
 
   // These workers, or fewer if so many operations would not repay waking them.
   Workers for_work(double operations) const;
-  Workers alone() const { return {1, *watch_}; }
+  Workers alone() const { return {1, *watch_, share_}; }
+
+  // Workers for a fraction of this work, and progress in units of this work.
+  Workers part(double fraction) const { return {threads_, *watch_, share_ * fraction}; }
+  void advance(double fraction) const { watch_->advance(share_ * fraction); }
 
   int threads() const { return threads_; }
   Watch& watch() const { return *watch_; }
@@ -33,6 +38,7 @@ class Workers {
  private:
   int threads_;
   Watch* watch_;
+  double share_;
 };
 
 }  // namespace nonneg

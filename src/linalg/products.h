@@ -1,0 +1,29 @@
+// Threaded products of factors, which need no BLAS and repeat to the bit at any thread count.
+#pragma once
+
+#include "core/workers.h"
+#include "linalg/factor.h"
+
+namespace nonneg {
+
+// a'b, of a.rank() x b.rank(). Pass the same factor twice for its Gram matrix, at half the cost.
+template <class T>
+Matrix inner(const Factor<T>& a, const Factor<T>& b, const Workers& workers);
+
+// a m: each item's components, mixed by a small matrix.
+template <class T>
+Factor<T> multiply(const Factor<T>& a, const Matrix& m, const Workers& workers);
+
+// The sum of the absolute values of each component.
+template <class T>
+Vector absolute_sums(const Factor<T>& a, const Workers& workers);
+
+// The factor as the kernels' rows.
+template <class T>
+Buffer<T> to_rows(const Factor<T>& a, const Workers& workers);
+
+// Runs task(begin, end) over ranges of blocks, each of which costs so many operations.
+void for_blocks(const Workers& workers, Index blocks, double block_cost,
+                const std::function<void(Index, Index)>& task);
+
+}  // namespace nonneg
