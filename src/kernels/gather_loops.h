@@ -119,3 +119,16 @@ void gather_times(const T* a, const int* index_a, const T* b, const int* index_b
     for (Index c = 0; c < stride; c += kWidth<T>) store(out + c, load(row_a + c) * load(row_b + c));
   }
 }
+
+template <class T>
+void scatter_times(const T* a, const int* index_a, const T* b, const int* index_b, Index count,
+                   Index stride, T* out, const int* index_out) {
+  for (Index e = 0; e < count; ++e) {
+    const T* const row_a = a + index_a[e] * stride;
+    const T* const row_b = b + index_b[e] * stride;
+    T* const sum = out + index_out[e] * stride;
+    for (Index c = 0; c < stride; c += kWidth<T>) {
+      store(sum + c, load(sum + c) + load(row_a + c) * load(row_b + c));
+    }
+  }
+}

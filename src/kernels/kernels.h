@@ -88,6 +88,9 @@ struct Kernels {
   // out[e][.] = a[index_a[e]][.] * b[index_b[e]][.].
   void (*gather_times)(const T* a, const int* index_a, const T* b, const int* index_b, Index count,
                        Index stride, T* out);
+  // out[index_out[e]][.] += a[index_a[e]][.] * b[index_b[e]][.].
+  void (*scatter_times)(const T* a, const int* index_a, const T* b, const int* index_b, Index count,
+                        Index stride, T* out, const int* index_out);
 
   // Coordinate descent on h'Gh - 2b'h for a block. The shared G comes as its part off the
   // diagonal, rank x rank, and the inverses of its diagonal (0 for 0).

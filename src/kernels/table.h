@@ -22,6 +22,7 @@ Kernels<T> table() {
   loops.gather_gram = gather_gram<T>;
   loops.gather_dot = gather_dot<T>;
   loops.gather_times = gather_times<T>;
+  loops.scatter_times = scatter_times<T>;
   loops.sweep = sweep<T>;
   loops.sweep_each = sweep_each<T>;
   loops.value = value<T>;

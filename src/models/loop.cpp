@@ -49,7 +49,7 @@ Loop::Loop(const Control& control, double zero_fit, double degree, const Workers
 
 Stop Loop::run(Model& model, bool refinable) {
   Momentum momentum(control_.extrapolate);
-  const Index first = iterations();
+  first_ = iterations();
   double kept = 0;
   while (!out_of_budget()) {
     workers_.watch().poll();
@@ -64,22 +64,26 @@ Stop Loop::run(Model& model, bool refinable) {
       model.reject();
       momentum.fail();
     }
-    trace_.objective.push_back(kept);
-    trace_.seconds.push_back(workers_.watch().seconds());
-    if (refinable) estimated_ = iterations();
-
-    const double resolution = refinable ? model.resolution(kept) : 0;
-    if (refinable && kept <= 10 * resolution) return Stop::resolution;
-    if (control_.tol > 0 && kept <= exact_fit_) return Stop::converged;
-    if (iterations() - first <= kWindow) continue;
-
-    const double fall = std::abs(trace_.objective[iterations() - 1 - kWindow] - kept);
-    const double tolerated = control_.tol * kWindow * kept;
-    if (std::max(fall, tolerated) < resolution) return Stop::resolution;
-    if (control_.tol > 0 && fall <= tolerated) return Stop::converged;
-    report(fall / (kWindow * kept));
+    if (const auto stop = record(kept, refinable ? model.resolution(kept) : 0)) return *stop;
   }
   return Stop::limit;
+}
+
+std::optional<Stop> Loop::record(double kept, double resolution) {
+  trace_.objective.push_back(kept);
+  trace_.seconds.push_back(workers_.watch().seconds());
+  if (resolution > 0) estimated_ = iterations();
+
+  if (resolution > 0 && kept <= 10 * resolution) return Stop::resolution;
+  if (control_.tol > 0 && kept <= exact_fit_) return Stop::converged;
+  if (iterations() - first_ <= kWindow) return std::nullopt;
+
+  const double fall = std::abs(trace_.objective[iterations() - 1 - kWindow] - kept);
+  const double tolerated = control_.tol * kWindow * kept;
+  if (std::max(fall, tolerated) < resolution) return Stop::resolution;
+  if (control_.tol > 0 && fall <= tolerated) return Stop::converged;
+  report(fall / (kWindow * kept));
+  return std::nullopt;
 }
 
 bool Loop::confirms(double exact_objective) const {

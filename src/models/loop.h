@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "core/workers.h"
@@ -51,6 +52,11 @@ class Loop {
   // (`refinable`) stops at its resolution.
   Stop run(Model& model, bool refinable);
 
+  // The two halves of run(), for an optimiser that calls us back instead: whether another iteration
+  // may start, and whether to stop after one. The resolution is 0 unless the model is refinable.
+  bool out_of_budget() const;
+  std::optional<Stop> record(double kept, double resolution);
+
   // Whether the exact objective bears out the estimates on which a run converged.
   bool confirms(double exact_objective) const;
 
@@ -59,13 +65,13 @@ class Loop {
   Trace finish(double exact_objective);
 
  private:
-  bool out_of_budget() const;
   void report(double relative_fall);
 
   Control control_;
   double exact_fit_;
   Workers workers_;
   Trace trace_;
+  Index first_ = 0;      // the row of the trace at which this run began
   Index estimated_ = 0;  // the rows of the trace that came from a refinable model
   double reported_ = 0;
 };
