@@ -24,13 +24,15 @@ void add_kl_linear(const Vector& totals, const Pass<T>& pass, const BlockSums<T>
 
 template <class T>
 void Data::sums(Side side, const Factor<T>& other, const Pass<T>& pass) const {
-  if (!summary_.complete || !pass.request.loss.is_kl()) return walk(side, other, pass);
-  const Vector totals = absolute_sums(other, pass.workers);
+  const bool kl_linear = !summary_.complete || !pass.request.loss.is_kl();
+  const Vector totals = kl_linear ? Vector() : absolute_sums(other, pass.workers);
   const Visitor<T> finish = [&](const BlockSums<T>& sums) {
     add_kl_linear(totals, pass, sums);
     pass.visit(sums);
   };
-  walk(side, other, Pass<T>{pass.request, pass.own, pass.workers, finish, false});
+  walk(side, other,
+       Pass<T>{pass.request, pass.own, pass.workers, kl_linear ? pass.visit : finish, kl_linear,
+               summary_.complete, pass.settled});
 }
 
 template <class T>
@@ -39,11 +41,13 @@ Factor<T> Data::product(Side side, const Factor<T>& other, const Workers& worker
   const Visitor<T> keep = [&](const BlockSums<T>& sums) {
     std::copy_n(sums.first, result.block_size(), result.block(sums.block));
   };
-  walk(side, other, Pass<T>{Request{}, nullptr, workers, keep});
+  sums(side, other, Pass<T>{Request{}, nullptr, workers, keep});
   return result;
 }
 
-Matrix Data::gram(Side /*side*/, const Workers& /*workers*/) const { return {}; }
+std::unique_ptr<Panels<double>> Data::panels(Side /*side*/, const Workers& /*workers*/) const {
+  return nullptr;
+}
 
 template void Data::sums(Side, const Factor<float>&, const Pass<float>&) const;
 template void Data::sums(Side, const Factor<double>&, const Pass<double>&) const;

@@ -4,13 +4,11 @@
 #include <memory>
 
 #include "data/entries.h"
+#include "data/panels.h"
 #include "data/summary.h"
 #include "data/sums.h"
 
 namespace nonneg {
-
-// A gathered entry takes about as long as so many dense cells.
-constexpr double kEntryWork = 4;
 
 // A matrix, scaled as its summary says. Any number of threads may use it at once.
 class Data {
@@ -25,15 +23,12 @@ class Data {
   template <class T>
   void sums(Side side, const Factor<T>& other, const Pass<T>& pass) const;
 
-  // x' other for the columns, or x other for the rows. For complete data.
+  // x' other for the columns, or x other for the rows, with x times its weights and 0 if missing.
   template <class T>
   Factor<T> product(Side side, const Factor<T>& other, const Workers& workers) const;
 
-  // The inner products of one side's items, on and below the diagonal. Empty if it is not offered.
-  virtual Matrix gram(Side side, const Workers& workers) const;
-
-  // What one component costs in a product, in the time of a dense cell.
-  virtual double work() const = 0;
+  // The cells of one side's items, or null if this kind of data is never made dense.
+  virtual std::unique_ptr<Panels<double>> panels(Side side, const Workers& workers) const;
 
  protected:
   virtual void walk(Side side, const Factor<float>& other, const Pass<float>& pass) const = 0;

@@ -95,17 +95,15 @@ class DenseData final : public DataOfKind<DenseData> {
   DenseData(const DenseMatrix& matrix, Side stored, Summary summary)
       : DataOfKind(std::move(summary)), matrix_(matrix), stored_(stored) {}
 
-  double work() const override { return static_cast<double>(matrix_.rows * matrix_.columns); }
-
-  Matrix gram(Side side, const Workers& workers) const override {
-    return panel_gram(StoredPanels<double>(matrix_, side == stored_, summary()), workers);
+  std::unique_ptr<Panels<double>> panels(Side side, const Workers& /*workers*/) const override {
+    return std::make_unique<StoredPanels<double>>(matrix_, side == stored_, summary());
   }
 
   template <class T>
   void walk_in(Side side, const Factor<T>& other, const Pass<T>& pass) const {
     constexpr double kSmall = 1 << 18;
     const StoredPanels<T> stored(matrix_, side == stored_, summary());
-    if (std::is_same_v<T, double> && work() > kSmall) return panel_sums(stored, other, pass);
+    if (std::is_same_v<T, double> && summary().cells() > kSmall) return panel_sums(stored, other, pass);
     const auto pack = [&] {
       return PackedPanels<T>(stored, matrix_.weights != nullptr, pass.workers);
     };

@@ -17,7 +17,7 @@ class EntryWalker {
         pass_(pass),
         rank_(rank),
         stride_(row_stride<T>(rank)),
-        run_(pass.request.sums == Sums::product && rows.size() == 1 ? 1024 : 256),
+        run_(pass.is_plain_product() && rows.size() == 1 ? 1024 : 256),
         cells_(run_),
         sums_(pass.request.sums, rank),
         own_(kLanes * stride_),
@@ -30,6 +30,7 @@ class EntryWalker {
   }
 
   void visit(Index block) {
+    if (pass_.skips(block)) return;
     const BlockSums<T> sums = sums_.cleared(block);
     first_.fill(0);
     second_.fill(0);
@@ -74,7 +75,7 @@ class EntryWalker {
   void add_run(const Gather<T>& z, Index begin, Index count, double* loss) {
     const Request& request = pass_.request;
     const T* const x = entries_.x.read(begin, count, cells_.x());
-    if (request.sums == Sums::product) return loops_.gather_sum(z, x, first_.data());
+    if (pass_.is_plain_product()) return loops_.gather_sum(z, x, first_.data());
 
     if (request.needs_fitted()) loops_.gather_dot(z, own_.data(), cells_.fitted());
     const Values& weight = entries_.weight;

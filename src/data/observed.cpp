@@ -11,8 +11,6 @@ class ObservedData final : public DataOfKind<ObservedData> {
         entries_(list, this->summary().scale, this->summary().weight_scale),
         stored_(stored) {}
 
-  double work() const override { return kEntryWork * summary().observed; }
-
   template <class T>
   void walk_in(Side side, const Factor<T>& other, const Pass<T>& pass) const {
     entry_sums<T>(entries_.by(side == stored_ ? 1 : 0), {&other}, pass);

@@ -17,22 +17,26 @@ class PanelWalker {
         pair_rank_(pass.request.sums == Sums::quadratic ? pair_count(other.rank()) : 0),
         chunk_(chunk_for(pass.request.sums, other.rank())),
         cells_(chunk_ * kLanes),
-        pairs_(chunk_ * pair_rank_),
-        sums_(group) {
+        pairs_(chunk_ * pair_rank_) {
     for (Index i = 0; i < group; ++i) spaces_.emplace_back(pass.request.sums, other.rank());
   }
 
   void visit(Index first_block, Index blocks) {
-    for (Index i = 0; i < blocks; ++i) sums_[i] = spaces_[i].cleared(first_block + i);
-    for (Index first = 0; first < panels_.depth(); first += chunk_) {
-      const Index count = std::min(chunk_, panels_.depth() - first);
+    sums_.clear();
+    for (Index i = 0; i < blocks; ++i) {
+      if (!pass_.skips(first_block + i)) sums_.push_back(spaces_[i].cleared(first_block + i));
+    }
+    const bool asks = pass_.request.sums != Sums::none || pass_.request.with_loss;
+    const Index depth = asks && !sums_.empty() ? panels_.depth() : 0;
+    for (Index first = 0; first < depth; first += chunk_) {
+      const Index count = std::min(chunk_, depth - first);
       for (Index t = 0; t < count && pair_rank_ > 0; t += kLanes) {
         loops_.pairs(other_.block((first + t) / kLanes), other_.rank(), &pairs_[t * pair_rank_]);
       }
-      for (Index i = 0; i < blocks; ++i) add_chunk(first, count, sums_[i]);
+      for (const BlockSums<T>& sums : sums_) add_chunk(first, count, sums);
       if (pair_rank_ > 0) pass_.workers.watch().poll();
     }
-    for (Index i = 0; i < blocks; ++i) pass_.visit(sums_[i]);
+    for (const BlockSums<T>& sums : sums_) pass_.visit(sums);
   }
 
  private:
@@ -49,7 +53,7 @@ class PanelWalker {
     const Index rank = other_.rank();
     const T* const z = other_.block(first / kLanes);
     const T* const x = panels_.values(sums.block, first, count, cells_.x());
-    if (request.sums == Sums::product) return loops_.contract(x, count, z, rank, sums.first);
+    if (pass_.is_plain_product()) return loops_.contract(x, count, z, rank, sums.first);
 
     if (request.needs_fitted()) {
       const Index blocks = ceil_div(count, kLanes);

@@ -93,10 +93,8 @@ class SparseData final : public DataOfKind<SparseData> {
     columns_.x = Values(matrix.x, this->summary().scale);
   }
 
-  double work() const override { return kEntryWork * static_cast<double>(columns_.count()); }
-
-  Matrix gram(Side side, const Workers& workers) const override {
-    return panel_gram(ScatteredPanels<double>(by(side, workers), size(opposite(side))), workers);
+  std::unique_ptr<Panels<double>> panels(Side side, const Workers& workers) const override {
+    return std::make_unique<ScatteredPanels<double>>(by(side, workers), size(opposite(side)));
   }
 
   template <class T>

@@ -51,6 +51,7 @@ void rescale(Summary& summary, double scale, double weight_scale) {
   summary.negative_squares *= squared;
   summary.lowest *= scale;
   summary.highest *= scale;
+  summary.least_positive *= scale;
   summary.scale *= scale;
   summary.weight_scale = weight_scale;
 }
@@ -70,6 +71,7 @@ void Totals::operator+=(const Totals& other) {
   negative_squares += other.negative_squares;
   lowest = std::min(lowest, other.lowest);
   highest = std::max(highest, other.highest);
+  least_positive = std::min(least_positive, other.least_positive);
   fits_single &= other.fits_single;
 }
 
@@ -84,7 +86,7 @@ Summary summarise(const Storage& storage, double scale, const Workers& workers, 
 
   summary.size[storage.side] = storage.columns;
   summary.size[opposite(storage.side)] = storage.rows;
-  const double cells = static_cast<double>(storage.rows) * static_cast<double>(storage.columns);
+  const double cells = summary.cells();
   if (storage.absent_is_zero) {
     summary.observed += cells - static_cast<double>(storage.cells);
     summary.weight = summary.observed;

@@ -41,6 +41,7 @@ struct Totals {
   double negative_squares = 0;
   double lowest = 0;
   double highest = 0;
+  double least_positive = std::numeric_limits<double>::infinity();
   bool fits_single = true;  // no entry has more digits than a float
 
   void operator+=(const Totals& other);
@@ -54,6 +55,13 @@ struct Summary : Totals, Margin {
   double scale = 1;
   double weight_scale = 1;
   bool complete = true;  // every cell is observed, with the same weight
+
+  double cells() const { return static_cast<double>(size.rows) * static_cast<double>(size.columns); }
+  double root_mean_square() const { return squares > 0 ? std::sqrt(squares / observed) : 1; }
+
+  // What one component costs in a product, in dense cells; a gathered entry is worth four. It
+  // ignores how the data is stored, so that the choices made from it do too.
+  double work() const { return std::min(cells(), 4 * (complete ? nonzero : observed)); }
 };
 
 // Takes in the stored cells of one column.
@@ -73,6 +81,7 @@ class ColumnScan {
     totals.negative_squares += weight * x * std::min(x, 0.0);
     totals.lowest = std::min(totals.lowest, x);
     totals.highest = std::max(totals.highest, x);
+    totals.least_positive = std::min(totals.least_positive, x > 0 ? x : HUGE_VAL);
     totals.fits_single &= static_cast<float>(x) == x;
   }
 

@@ -34,6 +34,13 @@ struct Pass {
   // Under KL on complete data, the terms in the fitted values alone come from the factors' sums.
   // Without them, zeros add nothing.
   bool kl_linear = true;
+  // No cell is missing or weighted, so a product can take the values as they are.
+  bool complete = false;
+  // If not null, a flag for each block: those that are set need no visit.
+  const char* settled = nullptr;
+
+  bool is_plain_product() const { return complete && request.sums == Sums::product; }
+  bool skips(Index block) const { return settled != nullptr && settled[block] != 0; }
 
   bool needs_second() const {
     return request.sums == Sums::quadratic || (request.sums == Sums::ratio && kl_linear);

@@ -26,11 +26,13 @@ template <class T>
 struct LpCell {
   T half_power;
   T squared_smoothing;
+  T squared_split;
 
   NONNEG_INLINE CellTerms<T> operator()(Vec<T> x, Vec<T> y) const {
     const Vec<T> square = (x - y) * (x - y) + squared_smoothing;
     const Vec<T> slope = raise<T>(larger(square, splat(kTiny<T> * kTiny<T>)), half_power - 1);
-    return {half_power * slope * x, half_power * slope, slope * square};
+    const Vec<T> vote = (x - y) * (x - y) < squared_split ? splat(T{1}) : splat(T{-1});
+    return {half_power * slope * x, half_power * slope, squared_split > 0 ? vote : slope * square};
   }
 };
 
@@ -50,7 +52,7 @@ struct KlCell {
   }
 };
 
-// Newton's model takes the expected curvature y^(beta - 2), which is never negative.
+// Newton's model keeps at least a tenth of the curvature that an exact fit would have.
 template <class T>
 struct BetaCell {
   T beta;
@@ -63,7 +65,10 @@ struct BetaCell {
     const Vec<T> rising = beta == 0 ? inverse : raise<T>(y, beta - 1);
     const Vec<T> ratio = x * inverse;
     CellTerms<T> terms = {ratio * rising, rising, Vec<T>{}};
-    if (newton) terms = {ratio * rising / 2, rising * inverse / 2, Vec<T>{}};
+    if (newton) {
+      const Vec<T> bend = larger(beta - 1 + (2 - beta) * ratio, splat(static_cast<T>(0.1)));
+      terms = {(bend + ratio - 1) * rising / 2, bend * rising * inverse / 2, Vec<T>{}};
+    }
     if (with_loss) terms.loss = divergence(ratio) * (rising * y);
     return terms;
   }
@@ -96,10 +101,11 @@ void cells(const Request& request, bool kl_linear, const Cells<T>& cells) {
   const bool newton = request.sums == Sums::quadratic;
   const auto power = static_cast<T>(loss.power);
   const auto smoothing = static_cast<T>(loss.smoothing);
+  const auto split = static_cast<T>(request.split);
   if (loss.is_squares()) {
     for_cells(SquaredCell<T>{}, request.needs_fitted(), cells);
   } else if (loss.family == Loss::Family::lp) {
-    for_cells(LpCell<T>{power / 2, smoothing * smoothing}, true, cells);
+    for_cells(LpCell<T>{power / 2, smoothing * smoothing, split * split}, true, cells);
   } else if (loss.is_kl()) {
     for_cells(KlCell<T>{newton, request.with_loss, kl_linear ? T{1} : T{0}}, true, cells);
   } else {
@@ -108,11 +114,39 @@ void cells(const Request& request, bool kl_linear, const Cells<T>& cells) {
 }
 
 template <class T>
-void ratio_step(const T* first, const T* second, Index count, T power, T lowest, T* h) {
+void ratio_step(const T* first, const T* second, Index count, T power, T* h) {
   for (Index i = 0; i < count; i += kWidth<T>) {
     const Vec<T> below = load(second + i);
-    Vec<T> ratio = below > std::numeric_limits<T>::min() ? load(first + i) / below : Vec<T>{};
-    if (power != 1) ratio = ratio > 0 ? raise<T>(larger(ratio, splat(kTiny<T>)), power) : Vec<T>{};
-    store(h + i, larger(load(h + i) * ratio, splat(lowest)));
+    const Vec<T> ratio = below > std::numeric_limits<T>::min() ? load(first + i) / below : Vec<T>{};
+    const Vec<T> factor = power == 1 ? ratio : raise<T>(larger(ratio, splat(kTiny<T>)), power);
+    store(h + i, ratio > 0 ? larger(load(h + i) * factor, splat(kTiny<T>)) : Vec<T>{});
+  }
+}
+
+// A value near 0 that wants to grow would take many steps to matter, and the objective would
+// seem to have settled meanwhile. So it moves as if it were a fraction of its item's mean.
+template <class T>
+void extrapolate_positive(const T* from, const T* to, Index rank, T step, T* out) {
+  for (Index lane = 0; lane < kLanes; lane += kWidth<T>) {
+    Vec<T> least = {};
+    for (Index r = 0; r < rank; ++r) least += load(to + r * kLanes + lane);
+    least *= static_cast<T>(0.01) / static_cast<T>(rank);
+    for (Index at = lane; at < rank * kLanes; at += kLanes) {
+      const Vec<T> end = load(to + at);
+      const Vec<T> rate = step * (end - load(from + at)) / larger(end, splat(kTiny<T>));
+      store(out + at, rate < 0 ? end / (1 - rate) : end + rate * larger(end, least));
+    }
+  }
+}
+
+template <class T>
+void clipped_slopes(const T* fitted, const T* x, const T* weight, const T* widths, T lambda,
+                    Index depth, T* out) {
+  for (Index t = 0; t < depth; ++t) {
+    const T steepness = widths[t] > 0 ? 1 / (lambda * widths[t]) : 0;
+    NONNEG_UNROLL for (Index at = t * kLanes; at < (t + 1) * kLanes; at += kWidth<T>) {
+      const Vec<T> slope = (load(fitted + at) - load(x + at)) * steepness;  // NaN becomes -1
+      store(out + at, load(weight + at) * smaller(larger(slope, splat(T{-1})), splat(T{1})));
+    }
   }
 }

@@ -105,15 +105,20 @@ struct Kernels {
   // Overwrites b with the solution of G z = b in the first `lanes` lanes, and G with its factors.
   // An unknown that depends on earlier ones is 0.
   void (*solve_each)(T* grams, Index rank, Index lanes, T* b);
+  // Each lane's largest value, and the first component that has it.
+  void (*largest)(const T* block, Index rank, T* values, T* positions);
   // out = max(lowest, to + step * (to - from)).
   void (*extrapolate)(const T* from, const T* to, Index count, T step, T lowest, T* out);
-  // The same, but a falling value only tends to 0, as multiplicative steps need.
-  void (*extrapolate_positive)(const T* from, const T* to, Index count, T step, T* out);
+  // The same for a block, but a falling value only tends to 0, as multiplicative steps need.
+  void (*extrapolate_positive)(const T* from, const T* to, Index rank, T step, T* out);
 
   // With `kl_linear` false, the y of x log(x / y) - x + y is left to the caller.
   void (*cells)(const Request& request, bool kl_linear, const Cells<T>& cells);
-  // h *= (first / second)^power, kept above `lowest`.
-  void (*ratio_step)(const T* first, const T* second, Index count, T power, T lowest, T* h);
+  // h *= (first / second)^power, and stays positive unless that ratio is 0.
+  void (*ratio_step)(const T* first, const T* second, Index count, T power, T* h);
+  // out[t][lane] = weight * clip((fitted - x) / (lambda * widths[t]), -1, 1), over a panel.
+  void (*clipped_slopes)(const T* fitted, const T* x, const T* weight, const T* widths, T lambda,
+                         Index depth, T* out);
 
   // One column of a step of Householder's reduction: a -= v * w[0] + w * v[0], y += a * u[0].
   // Returns a . u.

@@ -209,10 +209,16 @@ void extrapolate(const T* from, const T* to, Index count, T step, T lowest, T* o
 }
 
 template <class T>
-void extrapolate_positive(const T* from, const T* to, Index count, T step, T* out) {
-  for (Index i = 0; i < count; i += kWidth<T>) {
-    const Vec<T> end = load(to + i);
-    const Vec<T> move = step * (end - load(from + i));
-    store(out + i, move < 0 ? end * (end / (end - move)) : end + move);
+void largest(const T* block, Index rank, T* values, T* positions) {
+  for (Index lane = 0; lane < kLanes; lane += kWidth<T>) {
+    Vec<T> top = load(block + lane);
+    Vec<T> position = {};
+    for (Index r = 1; r < rank; ++r) {
+      const Vec<T> next = load(block + r * kLanes + lane);
+      position = next > top ? splat(static_cast<T>(r)) : position;
+      top = larger(next, top);
+    }
+    store(values + lane, top);
+    store(positions + lane, position);
   }
 }

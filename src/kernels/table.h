@@ -28,10 +28,12 @@ Kernels<T> table() {
   loops.value = value<T>;
   loops.change_each = change_each<T>;
   loops.solve_each = solve_each<T>;
+  loops.largest = largest<T>;
   loops.extrapolate = extrapolate<T>;
   loops.extrapolate_positive = extrapolate_positive<T>;
   loops.cells = cells<T>;
   loops.ratio_step = ratio_step<T>;
+  loops.clipped_slopes = clipped_slopes<T>;
   loops.reflect = reflect<T>;
   return loops;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <type_traits>
+#include <utility>
+
 #include "kernels/kernels.h"
 #include "linalg/buffer.h"
 
@@ -49,7 +52,22 @@ class Factor {
     return result;
   }
 
+  // From a factor of the same shape.
+  void assign(const Factor& from) { std::copy_n(from.block(0), values_.size(), block(0)); }
+
+  // Leaves this factor empty, and copies only to change the precision.
+  template <class To>
+  Factor<To> release() {
+    Factor<T> taken = std::exchange(*this, {});
+    if constexpr (std::is_same_v<To, T>) {
+      return taken;
+    } else {
+      return taken.template copy<To>();
+    }
+  }
+
   Index size() const { return size_; }
+  bool empty() const { return size_ == 0; }
   Index rank() const { return rank_; }
   Index blocks() const { return ceil_div(size_, kLanes); }
   Index block_size() const { return rank_ * kLanes; }
@@ -60,6 +78,40 @@ class Factor {
   T& operator()(Index item, Index r) { return block(item / kLanes)[r * kLanes + item % kLanes]; }
   T operator()(Index item, Index r) const {
     return block(item / kLanes)[r * kLanes + item % kLanes];
+  }
+
+  // The first components.
+  Factor leading(Index rank) const {
+    Factor part(size_, rank);
+    for (Index b = 0; b < blocks(); ++b) std::copy_n(block(b), part.block_size(), part.block(b));
+    return part;
+  }
+
+  Factor slice(Index first, Index count) const {
+    Factor part(count, rank_);
+    part.paste(0, *this, first, count);
+    return part;
+  }
+
+  // Sets the items from `at` on to so many of another factor's, from `first` on.
+  void paste(Index at, const Factor& from, Index first, Index count) {
+    for (Index item = 0; item < count; ++item) {
+      for (Index r = 0; r < rank_; ++r) (*this)(at + item, r) = from(first + item, r);
+    }
+  }
+
+  // Replaces each value by change(value, component).
+  template <class Change>
+  void transform(const Change& change) {
+    for (Index b = 0; b < blocks(); ++b) {
+      for (Index r = 0; r < rank_; ++r) {
+        T* const values = block(b) + r * kLanes;
+        for (Index lane = 0; lane < kLanes; ++lane) {
+          values[lane] = static_cast<T>(change(values[lane], r));
+        }
+      }
+    }
+    clear_padding();
   }
 
   void clear_padding() {

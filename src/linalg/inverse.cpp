@@ -49,6 +49,10 @@ Matrix gram_inverse(const Matrix& gram, double damping) {
   return inverse;
 }
 
+Matrix whitening(const Matrix& gram, double damping) {
+  return inverse_root(gram, damping).transposed();
+}
+
 double collinearity(const Matrix& gram) {
   constexpr double kMost = 1e12;
   const Matrix root = inverse_root(gram, 1 / kMost);

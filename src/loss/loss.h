@@ -21,7 +21,7 @@ struct Loss {
 // What a step needs from the data for each item, where z is a row of the other factor and the
 // sums run over the item's cells.
 enum class Sums {
-  product,    // first = sum x z. For complete data under least squares.
+  product,    // first = sum of weight x z
   quadratic,  // first = b, second = G, where h'Gh - 2b'h models the loss around the current h
   ratio,      // first, second = the negative and positive parts of a beta-divergence's gradient
   none,
@@ -31,6 +31,9 @@ struct Request {
   Sums sums = Sums::product;
   Loss loss;
   bool with_loss = false;  // also each item's loss at its current values
+  // Under Lp, if above 0: in place of its loss, by how much the weight of an item's residuals that
+  // are smaller than this exceeds that of the others. That locates their median.
+  double split = 0;
 
   bool needs_fitted() const { return with_loss || !loss.is_squares(); }
 };

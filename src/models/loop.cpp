@@ -64,24 +64,24 @@ Stop Loop::run(Model& model, bool refinable) {
       model.reject();
       momentum.fail();
     }
-    if (const auto stop = record(kept, refinable ? model.resolution(kept) : 0)) return *stop;
+    if (const auto stop = record(kept, model.resolution(kept), refinable)) return *stop;
   }
   return Stop::limit;
 }
 
-std::optional<Stop> Loop::record(double kept, double resolution) {
+std::optional<Stop> Loop::record(double kept, double resolution, bool refinable) {
   trace_.objective.push_back(kept);
   trace_.seconds.push_back(workers_.watch().seconds());
-  if (resolution > 0) estimated_ = iterations();
+  if (refinable) estimated_ = iterations();
 
-  if (resolution > 0 && kept <= 10 * resolution) return Stop::resolution;
-  if (control_.tol > 0 && kept <= exact_fit_) return Stop::converged;
+  if (refinable && kept <= 10 * resolution) return Stop::resolution;
+  if (control_.tol > 0 && kept <= std::max(exact_fit_, resolution)) return Stop::converged;
   if (iterations() - first_ <= kWindow) return std::nullopt;
 
   const double fall = std::abs(trace_.objective[iterations() - 1 - kWindow] - kept);
   const double tolerated = control_.tol * kWindow * kept;
-  if (std::max(fall, tolerated) < resolution) return Stop::resolution;
-  if (control_.tol > 0 && fall <= tolerated) return Stop::converged;
+  if (refinable && std::max(fall, tolerated) < resolution) return Stop::resolution;
+  if (control_.tol > 0 && fall <= std::max(tolerated, resolution)) return Stop::converged;
   report(fall / (kWindow * kept));
   return std::nullopt;
 }

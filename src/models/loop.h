@@ -53,9 +53,9 @@ class Loop {
   Stop run(Model& model, bool refinable);
 
   // The two halves of run(), for an optimiser that calls us back instead: whether another iteration
-  // may start, and whether to stop after one. The resolution is 0 unless the model is refinable.
+  // may start, and whether to stop after one.
   bool out_of_budget() const;
-  std::optional<Stop> record(double kept, double resolution);
+  std::optional<Stop> record(double kept, double resolution, bool refinable = false);
 
   // Whether the exact objective bears out the estimates on which a run converged.
   bool confirms(double exact_objective) const;

@@ -1,0 +1,141 @@
+#include "init/spectrum.h"
+
+#include <numeric>
+
+#include "core/knob.h"
+#include "core/random.h"
+#include "data/low_rank.h"
+#include "linalg/eigen.h"
+#include "linalg/inverse.h"
+#include "linalg/products.h"
+#include "models/fit.h"
+#include "models/measure.h"
+
+namespace nonneg {
+namespace {
+
+// The squares of the singular values are known only to about this fraction of their sum.
+constexpr double kRounding = 1e-14;
+
+// Sets the values and the error from the eigenvalues, and returns the eigenvectors over the values.
+Matrix take_values(const Eigenpairs& pairs, double squares, Index rank, Spectrum& spectrum) {
+  Matrix scaled = pairs.vectors;
+  double left = squares * (1 - kRounding);
+  for (Index r = 0; r < scaled.cols(); ++r) {
+    const double value = pairs.values[r] > kRounding * squares ? std::sqrt(pairs.values[r]) : 0;
+    spectrum.values.push_back(value);
+    if (r < rank) left -= pairs.values[r];
+    for (Index i = 0; i < scaled.rows(); ++i) scaled(i, r) *= value > 0 ? 1 / value : 0;
+  }
+  spectrum.error = left > 0 ? std::sqrt(left / squares) : 0;
+  return scaled;
+}
+
+// From the Gram matrix of the shorter side.
+Spectrum exact_spectrum(const Data& data, Side side, const Panels<double>& panels, Index rank,
+                        Index count, const Workers& workers) {
+  const Eigenpairs pairs = largest_eigenpairs(panel_gram(panels, workers), count, workers);
+  Spectrum spectrum;
+  spectrum.exact = true;
+  const Factor<double> scaled(take_values(pairs, data.summary().squares, rank, spectrum));
+  spectrum.vectors[side] = Factor<double>(pairs.vectors);
+  spectrum.vectors[opposite(side)] = data.product(opposite(side), scaled, workers);
+  return spectrum;
+}
+
+template <class T>
+Factor<T> orthonormal(const Factor<T>& a, const Workers& workers) {
+  const double damping = 8 * std::numeric_limits<T>::epsilon();
+  return multiply(a, whitening(inner(a, a, workers), damping), workers);
+}
+
+// Subspace iteration from a random sketch (Halko, Martinsson and Tropp, 2011). The sketch has a
+// fixed seed, so the result is a function of the data.
+template <class T>
+Spectrum sketched_spectrum(const Data& data, Index rank, Index count, Index rounds,
+                           const Workers& workers) {
+  Factor<T> right(data.size(Side::columns), count);
+  Random random(0);
+  for (const Index j : canonical_order(data.summary())) {
+    for (Index r = 0; r < count; ++r) right(j, r) = static_cast<T>(2 * random.uniform() - 1);
+  }
+  Factor<T> left;
+  for (Index round = 0; round < rounds; ++round) {
+    if (round > 0) right = orthonormal(right, workers);
+    left = {};
+    left = orthonormal(data.product(Side::rows, right, workers), workers);
+    right = data.product(Side::columns, left, workers);
+  }
+  const Eigenpairs pairs = largest_eigenpairs(inner(right, right, workers), count, workers);
+  Spectrum spectrum;
+  const Matrix scaled = take_values(pairs, data.summary().squares, rank, spectrum);
+  left = multiply(left, pairs.vectors, workers);
+  right = multiply(right, scaled, workers);
+  spectrum.vectors = {left.template release<double>(), right.template release<double>()};
+  return spectrum;
+}
+
+// The Gram matrix and its reduction against the products of some iterations, and a floor that
+// nobody waits for.
+bool exact_is_affordable(const Summary& x, Index rank, Accuracy accuracy) {
+  const auto shorter = static_cast<double>(std::min(x.size.rows, x.size.columns));
+  const double cost = shorter * x.cells() + 4 * shorter * shorter * shorter;
+  const double iterations = accuracy == Accuracy::rough ? 4 : accuracy == Accuracy::good ? 50 : 1000;
+  const double floor = accuracy == Accuracy::rough ? 2e7 : accuracy == Accuracy::good ? 1.5e9 : 1e11;
+  return cost <= floor + iterations * x.work() * static_cast<double>(rank);
+}
+
+// A few rounds of alternating least squares, without constraints, on the observed cells.
+Spectrum completed_spectrum(const Data& data, Index rank, const Workers& workers) {
+  const Summary& x = data.summary();
+  Spectrum zero_filled = sketched_spectrum<float>(data, rank, rank, 2, workers);
+  Factors factors = {std::move(zero_filled.vectors.rows), std::move(zero_filled.vectors.columns)};
+
+  Problem problem;
+  problem.data = &data;
+  problem.any_sign = {true, true};
+  problem.penalty.squares = knob("CRIDGE", 1e-2) * (x.observed / x.cells()) * (1 - x.observed / x.cells());
+  problem.control.max_iter = knob("CITER", 4);
+  improve(problem, factors, workers);
+  const double squared_error = exact_loss(data, {}, factors.w, factors.h, workers);
+
+  const Matrix w = inner(factors.w, factors.w, workers);
+  const Matrix h = inner(factors.h, factors.h, workers);
+  const double squares = std::inner_product(w.begin(), w.end(), h.begin(), 0.0);
+  const auto model = make_low_rank({std::move(factors.w), std::move(factors.h)}, squares);
+  Spectrum spectrum = sketched_spectrum<double>(*model, rank, rank, 2, workers);
+  spectrum.error = x.squares > 0 ? std::sqrt(squared_error / x.squares) : 0;
+  return spectrum;
+}
+
+}  // namespace
+
+Spectrum leading_spectrum(const Data& data, Index rank, Accuracy accuracy, const Workers& workers) {
+  const Summary& x = data.summary();
+  if (!x.complete) return completed_spectrum(data, rank, workers);
+
+  const Side shorter = x.size.rows < x.size.columns ? Side::rows : Side::columns;
+  // Spare vectors sharpen the leading ones, and fill out the kernels' rows for nothing.
+  const Index count = std::min(x.size[shorter], row_stride<float>(rank + knob("EXTRA", 4) + rank * knob("EXTRAK", 0.0)));
+  if (exact_is_affordable(x, rank, accuracy)) {
+    const auto panels = data.panels(shorter, workers);
+    if (panels) return exact_spectrum(data, shorter, *panels, rank, count, workers);
+  }
+  const Index rounds = accuracy == Accuracy::rough ? knob("ROUNDS", 2) : accuracy == Accuracy::good ? 4 : 12;
+  Spectrum spectrum = sketched_spectrum<float>(data, rank, count, rounds, workers);
+  if (spectrum.error > 0.03) return spectrum;
+  spectrum = {};  // single precision cannot see so small a remainder
+  return sketched_spectrum<double>(data, rank, count, rounds + 1, workers);
+}
+
+std::vector<Index> canonical_order(const Summary& x) {
+  std::vector<Index> order(x.size.columns);
+  std::iota(order.begin(), order.end(), 0);
+  const std::vector<Margin>& columns = x.margins.columns;
+  if (columns.empty()) return order;
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return columns[a].squares > columns[b].squares; });
+  return order;
+}
+
+}  // namespace nonneg

@@ -1,0 +1,30 @@
+// The leading singular vectors of the data, which every computed start begins from.
+#pragma once
+
+#include "data/data.h"
+
+namespace nonneg {
+
+struct Spectrum {
+  BySide<Factor<double>> vectors;  // of length 1, or 0 where the value is
+  Vector values;                   // the largest first
+  double error = 0;                // of the rank asked for, relative to the data
+  bool exact = false;              // otherwise the error is an estimate, a little too high
+
+  Index count() const { return length(values); }
+};
+
+enum class Accuracy {
+  rough,  // enough for a start
+  good,   // exact if that costs no more than a fit
+  best,   // exact if at all affordable
+};
+
+// At least `rank` singular triplets. Data with gaps is first completed by a model of that rank.
+// Main thread only.
+Spectrum leading_spectrum(const Data& data, Index rank, Accuracy accuracy, const Workers& workers);
+
+// The columns by their size: an order that does not depend on how the caller arranged them.
+std::vector<Index> canonical_order(const Summary& x);
+
+}  // namespace nonneg

@@ -1,0 +1,128 @@
+#include "models/fit.h"
+
+#include "core/knob.h"
+#include "models/alternating.h"
+#include "models/measure.h"
+#include "models/scores.h"
+
+namespace nonneg {
+namespace {
+
+Precision first_precision(const Problem& problem, Index rank) {
+  const Summary& x = problem.data->summary();
+  const bool small = x.work() * static_cast<double>(rank) < knob("SMALL", 3e5);
+  // At other powers, small entries matter too much or their powers leave a float's range.
+  const bool tame = problem.loss.family != Loss::Family::beta ||
+                    (problem.loss.power >= 1 && problem.loss.power <= 3) ||
+                    (problem.loss.power >= 0 && x.least_positive > 1e-9 && problem.loss.power < 1);
+  return small || !tame || problem.solver.is_published() ? Precision::full : Precision::single;
+}
+
+Precision last_precision(const Problem& problem) {
+  const Summary& x = problem.data->summary();
+  const bool by_gram = problem.loss.is_squares() && x.complete;
+  return by_gram && cells_are_affordable(x) ? Precision::residuals : Precision::full;
+}
+
+Precision next(Precision precision) {
+  return precision == Precision::single ? Precision::full : Precision::residuals;
+}
+
+Loop make_loop(const Problem& problem, const Workers& workers) {
+  Control control = problem.control;
+  control.extrapolate = !problem.solver.is_published();
+  const double degree = problem.loss.family == Loss::Family::lp ? problem.loss.power : 2;
+  return {control, problem.zero_fit(), degree, workers};
+}
+
+// Moves each component's scale into its scores. What has dwindled to nothing becomes 0.
+void normalise(const Problem& problem, Factors& factors, const Workers& workers) {
+  const Matrix w = inner(factors.w, factors.w, workers);
+  const Matrix h = inner(factors.h, factors.h, workers);
+  const double negligible = 1e-26 * problem.data->summary().squares;
+  Vector lengths(w.rows());
+  Vector inverses(w.rows());
+  for (Index r = 0; r < w.rows(); ++r) {
+    if (w(r, r) * h(r, r) <= negligible && r >= problem.fixed) continue;
+    lengths[r] = std::sqrt(w(r, r));
+    inverses[r] = lengths[r] > 0 ? 1 / lengths[r] : 0;
+  }
+  factors.w.transform([&](double value, Index r) { return value * inverses[r]; });
+  factors.h.transform([&](double value, Index r) { return value * lengths[r]; });
+}
+
+// Calls use(part, its first column) for each part of the data.
+template <class Use>
+void for_parts(const Problem& problem, const Use& use) {
+  Index first = 0;
+  for (const Data* part : problem.parts()) {
+    use(*part, first);
+    first += part->size(Side::columns);
+  }
+}
+
+double measure(const Problem& problem, const Loss& loss, const Factors& factors,
+               const Workers& workers) {
+  if (problem.shards.empty()) return exact_loss(*problem.data, loss, factors.w, factors.h, workers);
+  double sum = 0;
+  for_parts(problem, [&](const Data& part, Index first) {
+    const Factor<double> h = factors.h.slice(first, part.size(Side::columns));
+    sum += exact_loss(part, loss, factors.w, h, workers);
+  });
+  return sum;
+}
+
+Fit finish(const Problem& problem, Factors factors, bool converged, const Workers& workers) {
+  normalise(problem, factors, workers);
+  const Moments w = problem.penalty.moments(factors.w, workers);
+  Moments h = problem.penalty.moments(factors.h, workers);
+  Terms terms = problem.terms(Side::columns, h, w);
+  if (converged) {
+    for_parts(problem, [&](const Data& part, Index first) {
+      const Factor<double> scores =
+          solve_items(part, Side::columns, factors.w, problem.loss, terms, workers);
+      factors.h.paste(first, scores, 0, scores.size());
+    });
+    h = problem.penalty.moments(factors.h, workers);
+  }
+  Loss unsmoothed = problem.loss;
+  unsmoothed.smoothing = 0;
+  const double loss = measure(problem, unsmoothed, factors, workers);
+  const double squared = unsmoothed.is_squares() ? loss : measure(problem, {}, factors, workers);
+  return {std::move(factors), loss + problem.penalty.value(w, h), loss, squared, converged, {},
+          std::move(terms), problem.loss.smoothing};
+}
+
+// The objective as the loop saw it.
+double smoothed_objective(const Problem& problem, const Fit& fit, const Workers& workers) {
+  if (problem.loss.smoothing == 0) return fit.objective;
+  return fit.objective - fit.loss + measure(problem, problem.loss, fit.factors, workers);
+}
+
+}  // namespace
+
+Fit fit_from(Problem problem, Factors start, const Workers& workers) {
+  Loop loop = make_loop(problem, workers);
+  const Precision last = last_precision(problem);
+  for (Precision precision = first_precision(problem, start.w.rank());; precision = next(precision)) {
+    const Stop stop = alternate(problem, precision, precision != last, start, loop, workers);
+    if (stop == Stop::resolution) continue;
+    Fit fit = finish(problem, std::move(start), stop == Stop::converged, workers);
+    if (!fit.converged || precision != Precision::single ||
+        loop.confirms(smoothed_objective(problem, fit, workers))) {
+      fit.trace = loop.finish(fit.objective);
+      return fit;
+    }
+    start = std::move(fit.factors);
+  }
+}
+
+void improve(Problem problem, Factors& factors, const Workers& workers) {
+  Loop loop = make_loop(problem, workers.part(0));
+  if (first_precision(problem, factors.w.rank()) == Precision::full ||
+      alternate(problem, Precision::single, true, factors, loop, workers) == Stop::resolution) {
+    alternate(problem, Precision::full, false, factors, loop, workers);
+  }
+}
+
+}  // namespace nonneg

@@ -1,0 +1,51 @@
+// A call of nmf() or snmf(): what was asked, the constants that follow from the data, and its runs.
+#pragma once
+
+#include <optional>
+
+#include "init/starts.h"
+#include "models/fit.h"
+
+namespace nonneg {
+
+enum class Start { given, random, nndsvd, kmeans, shifted_svd };
+
+// The penalties' strengths, which mean the same on any data.
+struct Strengths {
+  std::optional<double> ridge;  // or the default
+  BySide<double> l1 = {0, 0};
+  double l2 = 0;
+};
+
+// Constants that an earlier fit derived from the data, in scaled units.
+struct Derived {
+  std::optional<BySide<double>> l1_scale;
+  std::optional<double> smoothing;
+};
+
+struct Order {
+  Problem problem;  // all but its penalty, and its loss's smoothing
+  Index rank = 0;
+  Index runs = 1;
+  Start start = Start::nndsvd;
+  Factors given;         // either may be empty
+  Factor<double> known;  // the problem's fixed components, of length 1
+  Strengths strengths;
+  Derived derived;
+  Random random{0};
+};
+
+struct Outcome {
+  Fit best;
+  Vector objectives;  // of each run; NaN if it failed
+  double ridge;
+  BySide<double> l1_scale;
+  std::optional<double> svd_error;
+  bool svd_exact;
+};
+
+// Prepares each order on this thread, which must be the main one, and then spreads all their runs
+// over the workers.
+std::vector<Outcome> fit_all(std::vector<Order> orders, const Workers& workers);
+
+}  // namespace nonneg
