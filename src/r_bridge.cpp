@@ -30,6 +30,23 @@ Rcpp::NumericMatrix to_r(const Matrix& x) {
   return {static_cast<int>(x.rows()), static_cast<int>(x.cols()), x.begin()};
 }
 
+Factor<double> to_factor(SEXP items) {
+  if (Rf_isNull(items)) return {};
+  const Rcpp::NumericMatrix values(items);
+  return {values.begin(), values.nrow(), values.ncol()};
+}
+
+Rcpp::NumericMatrix to_r(const Factor<double>& factor) {
+  Rcpp::NumericMatrix items =
+      Rcpp::no_init(static_cast<int>(factor.size()), static_cast<int>(factor.rank()));
+  factor.write_to(items.begin());
+  return items;
+}
+
+Control to_control(const Rcpp::List& control) {
+  return {control["tol"], Rcpp::as<int>(control["max_iter"]), control["max_time"]};
+}
+
 Random to_random(double seed) { return Random(static_cast<std::uint64_t>(seed)); }
 
 Runtime::Runtime(int threads, SEXP progress)
@@ -39,3 +56,18 @@ Runtime::Runtime(int threads, SEXP progress)
 
 // [[Rcpp::export(rng = false)]]
 int cpp_default_threads() { return nonneg::Workers::default_threads(); }
+
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_instruction_sets() {
+  std::vector<std::string> names;
+  for (const nonneg::InstructionSet& set : nonneg::instruction_sets()) names.push_back(set.name);
+  return names;
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_use_instruction_set(const std::string& name) {
+  const std::vector<std::string> names = cpp_instruction_sets();
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) Rcpp::stop("This processor has no such kernels.");
+  nonneg::use_instruction_set(found - names.begin());
+}

@@ -20,10 +20,11 @@ class Factor {
   }
 
   // From a matrix with a row for each item.
-  explicit Factor(const Matrix& items) : Factor(items.rows(), items.cols()) {
+  explicit Factor(const Matrix& items) : Factor(items.data(), items.rows(), items.cols()) {}
+  Factor(const double* items, Index size, Index rank) : Factor(size, rank) {
     for (Index b = 0; b < blocks(); ++b) {
       for (Index r = 0; r < rank_; ++r) {
-        std::copy_n(items.column(r) + b * kLanes, lanes(b), block(b) + r * kLanes);
+        std::copy_n(items + r * size_ + b * kLanes, lanes(b), block(b) + r * kLanes);
       }
     }
   }
@@ -34,13 +35,17 @@ class Factor {
     return result;
   }
 
-  Matrix to_matrix() const {
-    Matrix items(size_, rank_);
+  void write_to(double* items) const {
     for (Index b = 0; b < blocks(); ++b) {
       for (Index r = 0; r < rank_; ++r) {
-        std::copy_n(block(b) + r * kLanes, lanes(b), items.column(r) + b * kLanes);
+        std::copy_n(block(b) + r * kLanes, lanes(b), items + r * size_ + b * kLanes);
       }
     }
+  }
+
+  Matrix to_matrix() const {
+    Matrix items(size_, rank_);
+    write_to(items.data());
     return items;
   }
 

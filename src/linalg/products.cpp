@@ -58,6 +58,22 @@ Factor<T> multiply(const Factor<T>& a, const Matrix& m, const Workers& workers) 
   return result;
 }
 
+void reconstruct(const Factor<double>& a, const Factor<double>& b, const Workers& workers,
+                 double* out) {
+  const auto cost = static_cast<double>(a.size() * (b.block_size() + 8 * kLanes));
+  for_blocks(workers, b.blocks(), cost, [&](Index begin, Index end) {
+    for (Index j = begin; j < end; ++j) {
+      for (Index i = 0; i < a.blocks(); ++i) {
+        double tile[kLanes * kLanes] = {};
+        kernels<double>().expand(a.block(i), a.rank(), b.block(j), 1, tile);
+        for (Index lane = 0; lane < b.lanes(j); ++lane) {
+          std::copy_n(tile + lane * kLanes, a.lanes(i), out + (j * kLanes + lane) * a.size() + i * kLanes);
+        }
+      }
+    }
+  });
+}
+
 template <class T>
 Vector absolute_sums(const Factor<T>& a, const Workers& workers) {
   const Matrix sums =

@@ -14,6 +14,10 @@ Matrix inner(const Factor<T>& a, const Factor<T>& b, const Workers& workers);
 template <class T>
 Factor<T> multiply(const Factor<T>& a, const Matrix& m, const Workers& workers);
 
+// a b', into a column-major matrix with a row for each item of a.
+void reconstruct(const Factor<double>& a, const Factor<double>& b, const Workers& workers,
+                 double* out);
+
 // The sum of the absolute values of each component.
 template <class T>
 Vector absolute_sums(const Factor<T>& a, const Workers& workers);

@@ -34,6 +34,8 @@ struct Request {
   // Under Lp, if above 0: in place of its loss, by how much the weight of an item's residuals that
   // are smaller than this exceeds that of the others. That locates their median.
   double split = 0;
+  // For the EM of PLSI, which updates both factors from the same fitted values.
+  bool simultaneous = false;
 
   bool needs_fitted() const { return with_loss || !loss.is_squares(); }
 };

@@ -39,7 +39,14 @@ class LocalColumns final : public Columns<T> {
   }
 
   void row_sums(const Factor<T>& w, const Request& request, const Visitor<T>& visit) override {
-    data_.sums(Side::rows, trial_, Pass<T>{request, &w, workers_, visit});
+    if (!request.simultaneous) return data_.sums(Side::rows, trial_, Pass<T>{request, &w, workers_, visit});
+    // The expected counts under the kept h, over the trial h's totals.
+    const Vector totals = absolute_sums(trial_, workers_);
+    const Visitor<T> normalised = [&](const BlockSums<T>& sums) {
+      for (Index r = 0; r < w.rank(); ++r) std::fill_n(sums.second + r * kLanes, kLanes, totals[r]);
+      visit(sums);
+    };
+    data_.sums(Side::rows, kept_, Pass<T>{request, &w, workers_, normalised});
   }
 
   double loss(const Factor<T>& w, const Loss& loss) override {

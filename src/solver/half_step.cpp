@@ -29,6 +29,7 @@ Effort effort_for(const HalfStep& half) {
 
 Request request_for(const Solver& solver, const Loss& loss, bool complete, bool with_value) {
   if (solver.kind == Solver::Kind::ogm) return {Sums::none, loss, false};
+  if (solver.kind == Solver::Kind::em) return {Sums::ratio, loss, with_value, 0, true};
   if (loss.is_squares() && complete) return {Sums::product, loss, false};
   return {loss.family == Loss::Family::beta ? Sums::ratio : Sums::quadratic, loss, with_value};
 }

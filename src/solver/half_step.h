@@ -7,7 +7,7 @@
 namespace nonneg {
 
 struct Solver {
-  enum class Kind { cd, mu, ogm };
+  enum class Kind { cd, mu, em, ogm };
 
   Kind kind = Kind::cd;
   Index inner_steps = 0;  // of ogm

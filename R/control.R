@@ -1,0 +1,69 @@
+#' When a fit stops, and what it may use
+#'
+#' Every fitting function takes this as its `control`. An argument left as `NULL` takes the
+#' default given on that function's help page.
+#'
+#' @param tol A number from 0 to 1. A fit has converged when its objective falls by less than this
+#'   fraction in an iteration, averaged over the last ten and confirmed in double precision, or when
+#'   it is exact: its relative error is below `tol / 10` and 1e-5. With `tol = 0` the fit runs
+#'   `max_iter` iterations, and does not warn.
+#' @param max_iter A whole number: the most iterations for each start.
+#' @param max_time A number of seconds, for the whole call. It is checked between iterations.
+#' @param threads A whole number. The default is the option `nonneg.threads`, or else OpenMP's own.
+#'   A forked process, as under [parallel::mclapply()], always uses one. The result is the same to
+#'   the bit at any number.
+#' @param progress `TRUE` or `FALSE`: whether work that takes over two seconds shows a progress bar.
+#'   The default is [interactive()].
+#' @return A list of class `nonneg_control`.
+#' @examples
+#' fit <- nmf(volcano, 3, control = fit_control(tol = 1e-8, threads = 1))
+#' fit$iterations
+#' @export
+fit_control <- function(tol = NULL, max_iter = NULL, max_time = NULL, threads = NULL,
+                        progress = NULL) {
+  structure(
+    list(
+      tol = if (!is.null(tol)) check_number(tol, "tol", 0, 1),
+      max_iter = if (!is.null(max_iter)) check_count(max_iter, "max_iter"),
+      max_time = if (!is.null(max_time)) check_number(max_time, "max_time", 0, finite = FALSE),
+      threads = if (!is.null(threads)) check_count(threads, "threads"),
+      progress = if (!is.null(progress)) check_flag(progress, "progress")
+    ),
+    class = "nonneg_control"
+  )
+}
+
+# With a model's defaults filled in.
+resolve_control <- function(control, tol = 1e-5, max_iter = 10000L) {
+  if (!is.null(control) && !inherits(control, "nonneg_control")) {
+    abort_argument("control", "made by `fit_control()`", control)
+  }
+  list(
+    tol = control$tol %||% tol,
+    max_iter = control$max_iter %||% max_iter,
+    max_time = control$max_time %||% Inf,
+    threads = resolve_threads(control$threads),
+    progress = control$progress %||% interactive()
+  )
+}
+
+# Calls run(report), where `report` is NULL or a function of the fraction done, for C++ to call.
+with_progress <- function(control, label, run) {
+  if (!control$progress) return(run(NULL))
+  bar <- cli::cli_progress_bar(
+    label,
+    total = 100, auto_terminate = FALSE,
+    format = "{cli::pb_name}{cli::pb_bar} {cli::pb_percent} {cli::pb_elapsed}"
+  )
+  run(function(done) cli::cli_progress_update(set = min(99, floor(100 * done)), id = bar))
+}
+
+warn_if_unconverged <- function(fit, control) {
+  if (fit$converged || control$tol == 0) return(invisible())
+  limit <- if (fit$iterations >= control$max_iter) "max_iter" else "max_time"
+  warn(
+    "The fit did not converge: it reached `%s` after %s. Go on from it with `init = fit`.",
+    limit, count_of(fit$iterations, "iteration"),
+    class = "nonneg_unconverged"
+  )
+}

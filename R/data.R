@@ -1,0 +1,75 @@
+# A user's matrix, opened for C++: read in place, scanned once, and checked.
+
+# A double matrix, a dgCMatrix, or the observed entries of a two-way `as_tensor()`.
+as_data <- function(x, name = "x") {
+  if (!is_entries(x)) return(as_numeric_matrix(x, name))
+  if (length(check_entries(x, name)$dim) != 2) {
+    abort("`%s` must have 2 modes, not %s. Use `ntf_masked()`.", name, length(x$dim))
+  }
+  x
+}
+
+# The weights of `x` as C++ takes them, and `x` in the form that they call for.
+weigh <- function(x, weights) {
+  if (is.null(weights)) return(list(x = x))
+  if (is_entries(x) && is.null(dim(weights))) {
+    if (length(weights) != length(x$value)) {
+      abort_argument("weights", "a matrix, or a number for each observed entry", weights)
+    }
+    return(list(x = x, weights = check_weights(weights)))
+  }
+  weights <- align_matrix(as_data(weights, "weights"), dim(x), dimnames(x), "weights")
+  if (is_entries(weights)) {
+    weights <- Matrix::sparseMatrix(
+      weights$index[, 1], weights$index[, 2],
+      x = weights$value, dims = weights$dim
+    )
+  }
+  if (is_entries(x)) return(list(x = x, weights = check_weights(weights[x$index])))
+  if (is_sparse(weights)) {
+    index <- cbind(weights@i + 1L, rep.int(seq_len(ncol(x)), diff(weights@p)))
+    return(list(x = entries_at(x, index), weights = check_weights(weights@x)))
+  }
+  list(x = if (is_sparse(x)) as.matrix(x) else x, weights = check_weights(weights))
+}
+
+check_weights <- function(weights) {
+  if (!is.numeric(weights)) abort_argument("weights", "numeric", weights)
+  ends <- c(min(weights, 0), max(weights, 0))
+  if (!all(is.finite(ends)) || ends[1] < 0) {
+    found <- ends[!is.finite(ends) | ends < 0][1]
+    abort("`weights` must be finite and non-negative, but they include %s.", format(found))
+  }
+  if (is.double(weights)) weights else as.double(weights)
+}
+
+entries_at <- function(x, index) list(index = index, value = as.double(x[index]), dim = dim(x))
+
+# What cpp_open_data() found, with the shape of `x`. The caller must close_data() it.
+# A `scale` of 0 is chosen from the data. `compact` lets a mostly missing matrix go as its entries.
+open_data <- function(x, samples, weights, threads, scale = 0, name = "x", compact = TRUE) {
+  open <- function(form) {
+    native(cpp_open_data(form$x, form$weights, samples == "columns", scale, threads))
+  }
+  form <- weigh(x, weights)
+  data <- open(form)
+  if (!all(is.finite(data$range))) {
+    close_data(data)
+    abort("`%s` must be finite, but it holds %s.", name, data$range[!is.finite(data$range)][1])
+  }
+  if (compact && is.matrix(form$x) && data$observed < 0.2 * length(form$x)) {
+    close_data(data)
+    observed <- !is.na(form$x) & (form$weights %||% 1) > 0
+    index <- which(observed, arr.ind = TRUE, useNames = FALSE)
+    data <- open(list(x = entries_at(form$x, index), weights = form$weights[index]))
+  }
+  modes <- if (samples == "columns") 1:2 else 2:1
+  c(data, list(
+    samples = samples, dim = dim(x), dimnames = dimnames(x), stored = stored_count(form$x),
+    features = dim(x)[modes[1]], feature_names = dimnames(x)[[modes[1]]], modes = modes
+  ))
+}
+
+close_data <- function(data) cpp_close_data(data$handle)
+
+stored_count <- function(x) length(if (is_sparse(x)) x@x else if (is.list(x)) x$value else x)

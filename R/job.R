@@ -1,0 +1,105 @@
+# The way from a fitting function's arguments to its fit. A job is one checked call on opened data.
+# Many jobs can run as one batch.
+
+# `model` has its `name`, and says whether the basis is signed. `arguments` are all those of the
+# fitting function, and `given` names the ones that its caller wrote.
+fit_matrix <- function(model, arguments, given) {
+  for (name in setdiff(c("x", "rank"), given)) abort("`%s` is required.", name)
+  arguments <- inherit_settings(arguments, model, given)
+  x <- arguments$x
+  arguments$samples <- resolve_samples(arguments$samples, x)
+  arguments$control <- resolve_control(arguments$control)
+  model$loss <- resolve_loss(arguments$loss, model$signed_basis)
+  arguments$solver <- resolve_solver(arguments$solver, model$loss, model$signed_basis)
+  data <- open_data(
+    as_data(x), arguments$samples, arguments$weights, arguments$control$threads,
+    compact = arguments$solver$name != "ogm"
+  )
+  on.exit(close_data(data))
+
+  job <- new_job(model, data, arguments$rank, arguments)
+  warn_if_negative(data, model)
+  fit <- run_jobs(list(job), arguments$control)[[1]]
+  warn_if_unidentified(fit)
+  warn_if_unconverged(fit, arguments$control)
+  fit
+}
+
+# To go on from an earlier fit is to go on with its problem, except where the call says otherwise.
+inherit_settings <- function(arguments, model, given) {
+  if (!inherits(arguments$init, paste0("nonneg_", model$name))) return(arguments)
+  fit <- arguments$init
+  earlier <- fit$settings[c("loss", "solver", "samples", "ridge", "penalty")]
+  if (fit$settings$fixed > 0) {
+    earlier$fixed <- list(w = basis_of(fit)[, seq_len(fit$settings$fixed), drop = FALSE])
+  }
+  if ("loss" %in% given) earlier$solver <- NULL
+  inherited <- setdiff(names(earlier), given)
+  arguments[inherited] <- earlier[inherited]
+  arguments
+}
+
+new_job <- function(model, data, rank, arguments) {
+  rank <- check_count(rank, "rank")
+  if (rank > min(data$dim)) {
+    abort(
+      "`rank` must be at most %s, the smaller dimension of `x`, not %s.",
+      format_count(min(data$dim)), format_count(rank)
+    )
+  }
+  check_domain(data, model$loss, "x")
+  check_memory(job_bytes(data, rank, model$loss), "This fit")
+  fixed <- resolve_fixed(arguments$fixed, rank, data, model)
+  known <- if (!is.null(fixed)) unit_columns(fixed)
+  check_covered(known, rank, data, model$loss)
+  order <- c(penalty_strengths(arguments$penalty), list(
+    data = data$handle, shards = list(), rank = rank, signed_basis = model$signed_basis,
+    loss = model$loss, solver = arguments$solver, control = arguments$control, known = known,
+    start = resolve_start(arguments$init, rank, data, model, known),
+    starts = check_count(arguments$starts, "starts", max = 1e6),
+    ridge = if (!is.null(arguments$ridge)) check_number(arguments$ridge, "ridge", 0, 1e6),
+    seed = draw_seed()
+  ))
+  list(model = model, data = data, order = order, fixed = fixed, penalty = arguments$penalty)
+}
+
+run_jobs <- function(jobs, control, label = "Fitting") {
+  orders <- lapply(jobs, `[[`, "order")
+  results <- with_progress(control, label, function(report) {
+    native(cpp_fit(orders, control$threads, report))
+  })
+  Map(new_matrix_fit, results, jobs)
+}
+
+# A copy of the data, some of each factor, and the rank x rank matrices of a few blocks.
+job_bytes <- function(data, rank, loss) {
+  shared_gram <- data$complete && loss$family == "squares"
+  12 * data$stored + 48 * sum(as.double(data$dim)) * rank + (if (shared_gram) 400 else 2000) * rank^2
+}
+
+check_covered <- function(known, rank, data, loss) {
+  if (is.null(known) || ncol(known) < rank || loss$family != "beta" || loss$power > 1) return()
+  uncovered <- setdiff(which(rowSums(known) == 0), data$zero_features)
+  if (length(uncovered) > 0) {
+    abort(
+      paste(
+        "Every `fixed` component is 0 at %s where `x` is not (%s), so the %s loss is infinite.",
+        "Drop those features, or raise `rank` to fit a new component."
+      ),
+      count_of(length(uncovered), "feature"),
+      list_text(data$feature_names[uncovered] %||% uncovered), quote_text(loss$name)
+    )
+  }
+}
+
+warn_if_negative <- function(data, model) {
+  if (model$signed_basis || data$negative_share <= 0.05) return(invisible())
+  warn(
+    paste(
+      "Negative entries hold %.0f%% of the sum of squares of `x`, and `nmf()` cannot fit them.",
+      "`snmf()` takes data of any sign."
+    ),
+    100 * data$negative_share,
+    class = "nonneg_negative"
+  )
+}

@@ -1,0 +1,113 @@
+#' Scores of the fitted samples, and of new ones
+#'
+#' `coef()` gives the scores that a fit holds. `predict()` finds those of new samples, for the fit's
+#' basis and under its own loss and penalties. A sample's scores do not depend on the other samples,
+#' and a converged fit ends with this same solve, so the two agree on the data that was fitted.
+#'
+#' Where the loss is not convex (`"is"`, a `beta` outside 1 to 2, or `p` below 1), the scores are a
+#' local minimum. Under `"kl"` and any lower `beta`, a feature that is 0 in every basis vector cannot
+#' be fitted, so it is ignored.
+#'
+#' @param object A matrix [fit][nonneg_fit].
+#' @param type `"amount"` for the scores themselves, or `"share"` for each sample's scores as
+#'   fractions of their sum. Shares do not depend on how `fixed` components were scaled.
+#' @param newdata Samples that lie the same way as those fitted, in any form that [nmf()] takes, or
+#'   one sample as a vector. Features are matched by name if both sides have names; spare ones are
+#'   left out. `NA` is missing.
+#' @param weights A non-negative matrix shaped like `newdata`. They are put on the scale of the
+#'   weights that were fitted.
+#' @param ... Not used.
+#' @return A matrix with a column for each sample, or a row if the samples were in rows. A sample in
+#'   which nothing was observed is `NA` in `predict()`. If features were ignored, the attribute
+#'   `unseen` counts those in which `newdata` was not zero.
+#' @examples
+#' fit <- nmf(USArrests[1:45, ], 2)
+#' head(coef(fit, "share"))
+#' predict(fit, USArrests[46:50, ])
+#' @export
+predict.nonneg_matrix <- function(object, newdata, weights = NULL, ...) {
+  check_no_dots(...)
+  if (missing(newdata)) abort("`newdata` is required. `coef()` gives the scores that were fitted.")
+  settings <- check_fit(object)$settings
+  basis <- basis_of(object)
+  mode <- if (samples_in_rows(object)) 2 else 1
+  given <- as_new_data(newdata, mode, rownames(basis))
+  if (!is.null(weights) && !is.null(dim(weights))) {
+    weights <- align_matrix(as_data(weights, "weights"), dim(given), dimnames(given), "weights")
+  }
+  features <- match_items(
+    rownames(basis), nrow(basis), dimnames(given)[[mode]], dim(given)[mode], "newdata", "feature"
+  ) %||% seq_len(nrow(basis))
+
+  ignores <- settings$loss$family == "beta" && settings$loss$power <= 1
+  seen <- setdiff(which(!ignores | rowSums(basis) > 0), object$unidentified[[mode]])
+  scores <- solve_scores(given, weights, mode, features[seen], basis[seen, , drop = FALSE], settings)
+  dimnames(scores) <- c(dimnames(given)[3 - mode] %||% list(NULL), list(colnames(basis)))
+  scores <- as_held(scores, object)
+  unseen <- if (ignores) count_nonzero(given, mode, setdiff(seq_len(dim(given)[mode]), features[seen]))
+  if (isTRUE(unseen > 0)) attr(scores, "unseen") <- unseen
+  scores
+}
+
+#' @rdname predict.nonneg_matrix
+#' @export
+coef.nonneg_matrix <- function(object, type = "amount", ...) {
+  check_no_dots(...)
+  scores <- scores_of(check_fit(object))
+  if (check_choice(type, "type", c("amount", "share")) == "share") {
+    basis <- basis_of(object)
+    sizes <- if (is_kl(object$settings$loss)) colSums(basis) else column_lengths(basis)
+    scores <- scale_columns(scores, sizes)
+    scores <- scores * reciprocal(rowSums(scores))
+  }
+  as_held(scores, object)
+}
+
+# `mode` is that of the features.
+as_new_data <- function(newdata, mode, features) {
+  if (is.atomic(newdata) && length(newdata) > 0 && length(dim(newdata)) < 2) {
+    newdata <- if (mode == 1) as.matrix(newdata) else t(as.matrix(newdata))
+  }
+  # Columns that were not fitted, such as labels, need not be numeric.
+  if (is.data.frame(newdata) && mode == 2 && any(features %in% names(newdata))) {
+    spare <- !names(newdata) %in% features & !vapply(newdata, is.numeric, NA)
+    if (any(spare)) newdata <- newdata[!spare]
+  }
+  as_data(newdata, "newdata")
+}
+
+# With a row for each sample of `x`, from the given features alone.
+solve_scores <- function(x, weights, mode, features, basis, settings) {
+  if (length(features) == 0) return(matrix(0, dim(x)[3 - mode], ncol(basis)))
+  if (!identical(features, seq_len(dim(x)[mode]))) {
+    if (!is.null(weights)) weights <- take_weights(weights, x, mode, features)
+    x <- take(x, mode, features)
+  }
+  threads <- resolve_threads()
+  scoring <- settings$scoring
+  data <- open_data(x, settings$samples, weights, threads, scoring$scale, "newdata")
+  on.exit(close_data(data))
+  check_domain(data, settings$loss, "newdata")
+
+  # The penalty must weigh the same against these weights as against those fitted.
+  relative <- if (is.null(weights)) 1 else data$weight_scale / scoring$weight_scale
+  lengths <- reciprocal(column_lengths(basis))
+  scores <- native(cpp_scores(
+    data$handle, scale_columns(basis, lengths), settings$loss, settings$smoothing %||% 0,
+    scoring$squares * relative, scoring$absolutes * relative, threads
+  ))
+  scores[data$unobserved_samples, ] <- NA
+  scale_columns(scores, lengths)
+}
+
+take_weights <- function(weights, x, mode, features) {
+  if (!is.null(dim(weights))) return(take(weights, mode, features))
+  if (is_entries(x) && length(weights) == length(x$value)) weights[x$index[, mode] %in% features] else weights
+}
+
+count_nonzero <- function(x, mode, items) {
+  if (length(items) == 0) return(0L)
+  part <- take(x, mode, items)
+  if (is_entries(part)) return(length(unique(part$index[part$value != 0, mode])))
+  sum((if (mode == 1) Matrix::rowSums else Matrix::colSums)(part != 0, na.rm = TRUE) > 0)
+}

@@ -1,0 +1,88 @@
+// R's matrices as the engine's data. R holds each by a handle, for the length of one call.
+#include "r_data.h"
+
+#include "linalg/products.h"
+
+namespace nonneg {
+namespace {
+
+std::unique_ptr<Data> read(SEXP x, SEXP weights, Reading reading, const Workers& workers) {
+  const double* const weight = Rf_isNull(weights) ? nullptr : REAL(weights);
+  if (Rf_isMatrix(x)) {
+    return make_data(DenseMatrix{Rf_nrows(x), Rf_ncols(x), REAL(x), weight}, reading, workers);
+  }
+  if (Rf_isS4(x)) {
+    const Rcpp::S4 sparse(x);
+    const int* const size = INTEGER(sparse.slot("Dim"));
+    return make_data(SparseMatrix{size[0], size[1], INTEGER(sparse.slot("p")),
+                                  INTEGER(sparse.slot("i")), REAL(sparse.slot("x"))},
+                     reading, workers);
+  }
+  const Rcpp::List entries(x);
+  const int* const size = INTEGER(entries["dim"]);
+  return make_data(EntryList{{size[0], size[1]},
+                             Rf_xlength(entries["value"]),
+                             INTEGER(entries["index"]),
+                             REAL(entries["value"]),
+                             weight},
+                   reading, workers);
+}
+
+// From 1, the items whose margin lacks this sum.
+std::vector<int> lacking(const std::vector<Margin>& margins, double Margin::*sum) {
+  std::vector<int> items;
+  for (Index i = 0; i < length(margins); ++i) {
+    if (margins[i].*sum == 0) items.push_back(static_cast<int>(i + 1));
+  }
+  return items;
+}
+
+}  // namespace
+
+const Data& to_data(SEXP handle) { return *Rcpp::XPtr<Data>(handle).checked_get(); }
+
+}  // namespace nonneg
+
+// `x` is a double matrix, a valid dgCMatrix or an entry list; `weights` is NULL or like its values.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_open_data(SEXP x, SEXP weights, bool samples_in_columns, double scale, int threads) {
+  using nonneg::Margin;
+  using Rcpp::Named;
+  const nonneg::Runtime runtime(threads);
+  const nonneg::Side stored = samples_in_columns ? nonneg::Side::columns : nonneg::Side::rows;
+  const Rcpp::List arrays = Rcpp::List::create(x, weights);
+  const Rcpp::XPtr<nonneg::Data> handle(
+      nonneg::read(x, weights, {stored, scale}, runtime.workers()).release(), true, R_NilValue, arrays);
+  const nonneg::Summary& found = handle->summary();
+  return Rcpp::List::create(
+      Named("handle") = handle, Named("scale") = found.scale, Named("weight_scale") = found.weight_scale, Named("complete") = found.complete,
+      Named("observed") = found.observed, Named("nonzero") = found.nonzero,
+      Named("range") = nonneg::Vector{found.lowest / found.scale, found.highest / found.scale},
+      Named("rms") = found.root_mean_square() / found.scale,
+      Named("negative_share") = found.squares > 0 ? found.negative_squares / found.squares : 0,
+      Named("unobserved_features") = nonneg::lacking(found.margins.rows, &Margin::weight),
+      Named("unobserved_samples") = nonneg::lacking(found.margins.columns, &Margin::weight),
+      Named("zero_features") = nonneg::lacking(found.margins.rows, &Margin::squares));
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_close_data(SEXP handle) { Rcpp::XPtr<nonneg::Data>(handle).release(); }
+
+// tcrossprod(a, b), without the BLAS.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_reconstruct(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b,
+                                    int threads) {
+  if (a.ncol() != b.ncol()) Rcpp::stop("The fit's factors differ in their number of components.");
+  Rcpp::NumericMatrix product = Rcpp::no_init(a.nrow(), b.nrow());
+  const nonneg::Runtime runtime(threads);
+  nonneg::reconstruct(nonneg::to_factor(a), nonneg::to_factor(b), runtime.workers(), product.begin());
+  return product;
+}
+
+// crossprod(a, b), without the BLAS.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_inner(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, int threads) {
+  if (a.nrow() != b.nrow()) Rcpp::stop("The factors differ in their length.");
+  const nonneg::Runtime runtime(threads);
+  return nonneg::to_r(nonneg::inner(nonneg::to_factor(a), nonneg::to_factor(b), runtime.workers()));
+}

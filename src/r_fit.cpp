@@ -1,0 +1,152 @@
+// Fits and predictions of the alternating models. R speaks in the data's units, the engine in
+// scaled ones; this file converts.
+#include <map>
+
+#include "models/scores.h"
+#include "r_data.h"
+#include "search/job.h"
+
+namespace nonneg {
+namespace {
+
+using Rcpp::List;
+using Rcpp::Named;
+
+template <class Value>
+Value named(SEXP name, const std::map<std::string, Value>& choices) {
+  return choices.at(Rcpp::as<std::string>(name));
+}
+
+std::optional<double> to_optional(SEXP value, double scale = 1) {
+  if (Rf_isNull(value)) return std::nullopt;
+  return Rcpp::as<double>(value) * scale;
+}
+
+// From c(basis, scores).
+BySide<double> to_sides(SEXP values, double scale = 1) {
+  const auto both = Rcpp::as<Vector>(values);
+  return {both.at(0) * scale, both.at(1) * scale};
+}
+
+Loss to_loss(const List& loss) {
+  using Family = Loss::Family;
+  return {named<Family>(loss["family"],
+                        {{"squares", Family::squares}, {"beta", Family::beta}, {"lp", Family::lp}}),
+          loss["power"]};
+}
+
+Solver to_solver(const List& solver) {
+  using Kind = Solver::Kind;
+  Solver result;
+  result.kind = named<Kind>(solver["name"], {{"cd", Kind::cd},
+                                             {"irls", Kind::cd},
+                                             {"mu", Kind::mu},
+                                             {"em", Kind::em},
+                                             {"ogm", Kind::ogm}});
+  if (result.kind == Kind::ogm) result.inner_steps = Rcpp::as<int>(solver["steps"]);
+  return result;
+}
+
+Problem to_problem(const List& order) {
+  Problem problem;
+  problem.data = &to_data(order["data"]);
+  for (SEXP shard : List(order["shards"])) problem.shards.push_back(&to_data(shard));
+  const List loss = order["loss"];
+  problem.loss = to_loss(loss);
+  problem.smoothing_floor = loss["smoothing"];
+  problem.solver = to_solver(order["solver"]);
+  problem.control = to_control(order["control"]);
+  problem.any_sign.rows = order["signed_basis"];
+  return problem;
+}
+
+Order to_order(const List& from) {
+  Order order;
+  order.problem = to_problem(from);
+  const double scale = order.problem.data->summary().scale;
+  order.rank = Rcpp::as<int>(from["rank"]);
+  order.runs = Rcpp::as<int>(from["starts"]);
+  order.random = to_random(from["seed"]);
+  order.known = to_factor(from["known"]);
+  order.problem.fixed = order.known.rank();
+
+  const List start = from["start"];
+  order.start = named<Start>(start["name"], {{"given", Start::given},
+                                             {"random", Start::random},
+                                             {"nndsvd", Start::nndsvd},
+                                             {"kmeans", Start::kmeans},
+                                             {"svd", Start::shifted_svd}});
+  if (order.start == Start::given) {
+    order.given = {to_factor(start["basis"]), to_factor(start["scores"])};
+    if (!order.given.w.empty()) order.given.h.transform([&](double h, Index) { return h * scale; });
+    order.derived.smoothing = to_optional(start["smoothing"], scale);
+    order.derived.l1_scale = to_sides(start["l1_scale"], scale);
+  }
+  order.strengths = {to_optional(from["ridge"]), to_sides(from["l1"]), from["l2"]};
+  return order;
+}
+
+List to_r(Outcome& outcome, const Summary& x, const Loss& loss) {
+  Fit& fit = outcome.best;
+  const double units = std::pow(x.scale, -loss.power);
+  const auto in_units = [&](Vector values) {
+    for (double& value : values) value = value == 0 ? 0 : value * units;
+    return values;
+  };
+  fit.factors.h.transform([&](double h, Index) { return h / x.scale; });
+  return List::create(
+      Named("basis") = nonneg::to_r(std::exchange(fit.factors.w, {})),
+      Named("scores") = nonneg::to_r(std::exchange(fit.factors.h, {})),
+      Named("objective") = in_units({fit.objective}), Named("loss_value") = in_units({fit.loss}),
+      Named("relative_error") = x.squares > 0 ? std::sqrt(fit.squared_error / x.squares) : 0,
+      Named("converged") = fit.converged, Named("trace") = in_units(fit.trace.objective),
+      Named("seconds") = fit.trace.seconds, Named("objectives") = in_units(outcome.objectives),
+      Named("ridge") = outcome.ridge,
+      Named("l1_scale") = Vector{outcome.l1_scale.rows / x.scale, outcome.l1_scale.columns / x.scale},
+      Named("smoothing") = fit.smoothing / x.scale,
+      Named("svd_error") = outcome.svd_error.value_or(NA_REAL), Named("svd_exact") = outcome.svd_exact,
+      Named("squares") = fit.terms.squares, Named("absolutes") = fit.terms.absolutes);
+}
+
+}  // namespace
+}  // namespace nonneg
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit(const Rcpp::List& orders, int threads, SEXP progress) {
+  const nonneg::Runtime runtime(threads, progress);
+  std::vector<nonneg::Order> converted;
+  std::vector<nonneg::Problem> problems;
+  for (SEXP order : orders) {
+    converted.push_back(nonneg::to_order(order));
+    problems.push_back(converted.back().problem);
+  }
+  std::vector<nonneg::Outcome> outcomes = nonneg::fit_all(std::move(converted), runtime.workers());
+  Rcpp::List results(orders.size());
+  for (nonneg::Index i = 0; i < orders.size(); ++i) {
+    results[i] = nonneg::to_r(outcomes[i], problems[i].data->summary(), problems[i].loss);
+  }
+  return results;
+}
+
+// The basis has columns of length 1. The terms are in scaled units, as a fit returned them.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_scores(SEXP handle, const Rcpp::NumericMatrix& basis, const Rcpp::List& loss,
+                               double smoothing, const std::vector<double>& squares,
+                               const std::vector<double>& absolutes, int threads) {
+  const nonneg::Data& data = nonneg::to_data(handle);
+  nonneg::Terms terms;
+  terms.squares = squares;
+  terms.absolutes = absolutes;
+  if (basis.nrow() != data.size(nonneg::Side::rows) || basis.ncol() != terms.rank() ||
+      absolutes.size() != squares.size()) {
+    Rcpp::stop("The fit has been altered: its basis no longer matches its settings.");
+  }
+  const double scale = data.summary().scale;
+  nonneg::Loss smoothed = nonneg::to_loss(loss);
+  smoothed.smoothing = smoothing * scale;
+  const nonneg::Runtime runtime(threads);
+  nonneg::Factor<double> scores = nonneg::solve_items(
+      data, nonneg::Side::columns, nonneg::to_factor(basis), smoothed, terms, runtime.workers());
+  scores.transform([&](double h, nonneg::Index) { return h / scale; });
+  return nonneg::to_r(scores);
+}
