@@ -122,8 +122,3 @@ shared_features <- function(a, b) {
 column_norms <- function(x) {
   vapply(seq_len(ncol(x)), function(column) norm(x[, column, drop = FALSE], "F"), 0)
 }
-
-unit_columns <- function(x) {
-  norms <- column_norms(x)
-  x / rep(replace(norms, norms == 0, 1), each = nrow(x))
-}
