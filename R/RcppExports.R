@@ -5,6 +5,38 @@ cpp_default_threads <- function() {
     .Call(`_nonneg_cpp_default_threads`)
 }
 
+cpp_instruction_sets <- function() {
+    .Call(`_nonneg_cpp_instruction_sets`)
+}
+
+cpp_use_instruction_set <- function(name) {
+    invisible(.Call(`_nonneg_cpp_use_instruction_set`, name))
+}
+
+cpp_open_data <- function(x, weights, samples_in_columns, scale, threads) {
+    .Call(`_nonneg_cpp_open_data`, x, weights, samples_in_columns, scale, threads)
+}
+
+cpp_close_data <- function(handle) {
+    invisible(.Call(`_nonneg_cpp_close_data`, handle))
+}
+
+cpp_reconstruct <- function(a, b, threads) {
+    .Call(`_nonneg_cpp_reconstruct`, a, b, threads)
+}
+
+cpp_inner <- function(a, b, threads) {
+    .Call(`_nonneg_cpp_inner`, a, b, threads)
+}
+
+cpp_fit <- function(orders, threads, progress) {
+    .Call(`_nonneg_cpp_fit`, orders, threads, progress)
+}
+
+cpp_scores <- function(handle, basis, loss, smoothing, squares, absolutes, threads) {
+    .Call(`_nonneg_cpp_scores`, handle, basis, loss, smoothing, squares, absolutes, threads)
+}
+
 cpp_max_complexity <- function(observed, dim, rho, p, q, budget) {
     .Call(`_nonneg_cpp_max_complexity`, observed, dim, rho, p, q, budget)
 }

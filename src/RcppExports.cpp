@@ -20,6 +20,99 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_instruction_sets
+std::vector<std::string> cpp_instruction_sets();
+RcppExport SEXP _nonneg_cpp_instruction_sets() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_instruction_sets());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_use_instruction_set
+void cpp_use_instruction_set(const std::string& name);
+RcppExport SEXP _nonneg_cpp_use_instruction_set(SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    cpp_use_instruction_set(name);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_open_data
+Rcpp::List cpp_open_data(SEXP x, SEXP weights, bool samples_in_columns, double scale, int threads);
+RcppExport SEXP _nonneg_cpp_open_data(SEXP xSEXP, SEXP weightsSEXP, SEXP samples_in_columnsSEXP, SEXP scaleSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type samples_in_columns(samples_in_columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type scale(scaleSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_data(x, weights, samples_in_columns, scale, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_close_data
+void cpp_close_data(SEXP handle);
+RcppExport SEXP _nonneg_cpp_close_data(SEXP handleSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    cpp_close_data(handle);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_reconstruct
+Rcpp::NumericMatrix cpp_reconstruct(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, int threads);
+RcppExport SEXP _nonneg_cpp_reconstruct(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reconstruct(a, b, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_inner
+Rcpp::NumericMatrix cpp_inner(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, int threads);
+RcppExport SEXP _nonneg_cpp_inner(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_inner(a, b, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit
+Rcpp::List cpp_fit(const Rcpp::List& orders, int threads, SEXP progress);
+RcppExport SEXP _nonneg_cpp_fit(SEXP ordersSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type orders(ordersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit(orders, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_scores
+Rcpp::NumericMatrix cpp_scores(SEXP handle, const Rcpp::NumericMatrix& basis, const Rcpp::List& loss, double smoothing, const std::vector<double>& squares, const std::vector<double>& absolutes, int threads);
+RcppExport SEXP _nonneg_cpp_scores(SEXP handleSEXP, SEXP basisSEXP, SEXP lossSEXP, SEXP smoothingSEXP, SEXP squaresSEXP, SEXP absolutesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type basis(basisSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type loss(lossSEXP);
+    Rcpp::traits::input_parameter< double >::type smoothing(smoothingSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type squares(squaresSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type absolutes(absolutesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scores(handle, basis, loss, smoothing, squares, absolutes, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_max_complexity
 Rcpp::List cpp_max_complexity(const Rcpp::RawVector& observed, const std::vector<int>& dim, const std::vector<double>& rho, double p, double q, SEXP budget);
 RcppExport SEXP _nonneg_cpp_max_complexity(SEXP observedSEXP, SEXP dimSEXP, SEXP rhoSEXP, SEXP pSEXP, SEXP qSEXP, SEXP budgetSEXP) {
@@ -89,6 +182,14 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_default_threads", (DL_FUNC) &_nonneg_cpp_default_threads, 0},
+    {"_nonneg_cpp_instruction_sets", (DL_FUNC) &_nonneg_cpp_instruction_sets, 0},
+    {"_nonneg_cpp_use_instruction_set", (DL_FUNC) &_nonneg_cpp_use_instruction_set, 1},
+    {"_nonneg_cpp_open_data", (DL_FUNC) &_nonneg_cpp_open_data, 5},
+    {"_nonneg_cpp_close_data", (DL_FUNC) &_nonneg_cpp_close_data, 1},
+    {"_nonneg_cpp_reconstruct", (DL_FUNC) &_nonneg_cpp_reconstruct, 3},
+    {"_nonneg_cpp_inner", (DL_FUNC) &_nonneg_cpp_inner, 3},
+    {"_nonneg_cpp_fit", (DL_FUNC) &_nonneg_cpp_fit, 3},
+    {"_nonneg_cpp_scores", (DL_FUNC) &_nonneg_cpp_scores, 7},
     {"_nonneg_cpp_max_complexity", (DL_FUNC) &_nonneg_cpp_max_complexity, 6},
     {"_nonneg_cpp_best_assignment", (DL_FUNC) &_nonneg_cpp_best_assignment, 1},
     {"_nonneg_cpp_project_to_ball", (DL_FUNC) &_nonneg_cpp_project_to_ball, 3},

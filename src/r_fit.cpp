@@ -86,7 +86,7 @@ Order to_order(const List& from) {
   return order;
 }
 
-List to_r(Outcome& outcome, const Summary& x, const Loss& loss) {
+List to_result(Outcome& outcome, const Summary& x, const Loss& loss) {
   Fit& fit = outcome.best;
   const double units = std::pow(x.scale, -loss.power);
   const auto in_units = [&](Vector values) {
@@ -95,8 +95,8 @@ List to_r(Outcome& outcome, const Summary& x, const Loss& loss) {
   };
   fit.factors.h.transform([&](double h, Index) { return h / x.scale; });
   return List::create(
-      Named("basis") = nonneg::to_r(std::exchange(fit.factors.w, {})),
-      Named("scores") = nonneg::to_r(std::exchange(fit.factors.h, {})),
+      Named("basis") = to_r(std::exchange(fit.factors.w, {})),
+      Named("scores") = to_r(std::exchange(fit.factors.h, {})),
       Named("objective") = in_units({fit.objective}), Named("loss_value") = in_units({fit.loss}),
       Named("relative_error") = x.squares > 0 ? std::sqrt(fit.squared_error / x.squares) : 0,
       Named("converged") = fit.converged, Named("trace") = in_units(fit.trace.objective),
@@ -123,7 +123,7 @@ Rcpp::List cpp_fit(const Rcpp::List& orders, int threads, SEXP progress) {
   std::vector<nonneg::Outcome> outcomes = nonneg::fit_all(std::move(converted), runtime.workers());
   Rcpp::List results(orders.size());
   for (nonneg::Index i = 0; i < orders.size(); ++i) {
-    results[i] = nonneg::to_r(outcomes[i], problems[i].data->summary(), problems[i].loss);
+    results[i] = nonneg::to_result(outcomes[i], problems[i].data->summary(), problems[i].loss);
   }
   return results;
 }

@@ -70,10 +70,10 @@ Tridiagonal reduce(Matrix& a, const Workers& workers) {
 
 // In rising order.
 Eigenpairs solve(Tridiagonal& t, Index count) {
-  const int size = static_cast<int>(t.diagonal.size());
-  const int first = size - static_cast<int>(count) + 1;
-  const int work_size = 20 * size;
-  const double unused = 0;
+  int size = static_cast<int>(t.diagonal.size());
+  int first = size - static_cast<int>(count) + 1;
+  int work_size = 20 * size;
+  double unused = 0;
   Eigenpairs pairs = {Vector(size), Matrix(size, count)};
   Vector work(work_size);
   std::vector<int> integers(work_size);

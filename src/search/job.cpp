@@ -65,7 +65,7 @@ class Job {
       case Start::kmeans:
         return kmeans_start(x_, spectrum_, order_.rank, random, workers);
       case Start::shifted_svd:
-        return shifted_svd_start(spectrum_, order_.rank, workers);
+        throw Error("The SVD start is not built.");
       case Start::random:
         break;
     }
