@@ -52,10 +52,12 @@ Rcpp::List cpp_open_data(SEXP x, SEXP weights, bool samples_in_columns, double s
   const nonneg::Side stored = samples_in_columns ? nonneg::Side::columns : nonneg::Side::rows;
   const Rcpp::List arrays = Rcpp::List::create(x, weights);
   const Rcpp::XPtr<nonneg::Data> handle(
-      nonneg::read(x, weights, {stored, scale}, runtime.workers()).release(), true, R_NilValue, arrays);
+      nonneg::read(x, weights, {stored, scale}, runtime.workers()).release(), true, R_NilValue,
+      arrays);
   const nonneg::Summary& found = handle->summary();
   return Rcpp::List::create(
-      Named("handle") = handle, Named("scale") = found.scale, Named("weight_scale") = found.weight_scale, Named("complete") = found.complete,
+      Named("handle") = handle, Named("scale") = found.scale,
+      Named("weight_scale") = found.weight_scale, Named("complete") = found.complete,
       Named("observed") = found.observed, Named("nonzero") = found.nonzero,
       Named("range") = nonneg::Vector{found.lowest / found.scale, found.highest / found.scale},
       Named("rms") = found.root_mean_square() / found.scale,
@@ -75,13 +77,15 @@ Rcpp::NumericMatrix cpp_reconstruct(const Rcpp::NumericMatrix& a, const Rcpp::Nu
   if (a.ncol() != b.ncol()) Rcpp::stop("The fit's factors differ in their number of components.");
   Rcpp::NumericMatrix product = Rcpp::no_init(a.nrow(), b.nrow());
   const nonneg::Runtime runtime(threads);
-  nonneg::reconstruct(nonneg::to_factor(a), nonneg::to_factor(b), runtime.workers(), product.begin());
+  nonneg::reconstruct(nonneg::to_factor(a), nonneg::to_factor(b), runtime.workers(),
+                      product.begin());
   return product;
 }
 
 // crossprod(a, b), without the BLAS.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_inner(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, int threads) {
+Rcpp::NumericMatrix cpp_inner(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b,
+                              int threads) {
   if (a.nrow() != b.nrow()) Rcpp::stop("The factors differ in their length.");
   const nonneg::Runtime runtime(threads);
   return nonneg::to_r(nonneg::inner(nonneg::to_factor(a), nonneg::to_factor(b), runtime.workers()));

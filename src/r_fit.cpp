@@ -102,10 +102,12 @@ List to_result(Outcome& outcome, const Summary& x, const Loss& loss) {
       Named("converged") = fit.converged, Named("trace") = in_units(fit.trace.objective),
       Named("seconds") = fit.trace.seconds, Named("objectives") = in_units(outcome.objectives),
       Named("ridge") = outcome.ridge,
-      Named("l1_scale") = Vector{outcome.l1_scale.rows / x.scale, outcome.l1_scale.columns / x.scale},
+      Named("l1_scale") =
+          Vector{outcome.l1_scale.rows / x.scale, outcome.l1_scale.columns / x.scale},
       Named("smoothing") = fit.smoothing / x.scale,
-      Named("svd_error") = outcome.svd_error.value_or(NA_REAL), Named("svd_exact") = outcome.svd_exact,
-      Named("squares") = fit.terms.squares, Named("absolutes") = fit.terms.absolutes);
+      Named("svd_error") = outcome.svd_error.value_or(NA_REAL),
+      Named("svd_exact") = outcome.svd_exact, Named("squares") = fit.terms.squares,
+      Named("absolutes") = fit.terms.absolutes);
 }
 
 }  // namespace
@@ -130,8 +132,9 @@ Rcpp::List cpp_fit(const Rcpp::List& orders, int threads, SEXP progress) {
 
 // The basis has columns of length 1. The terms are in scaled units, as a fit returned them.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_scores(SEXP handle, const Rcpp::NumericMatrix& basis, const Rcpp::List& loss,
-                               double smoothing, const std::vector<double>& squares,
+Rcpp::NumericMatrix cpp_scores(SEXP handle, const Rcpp::NumericMatrix& basis,
+                               const Rcpp::List& loss, double smoothing,
+                               const std::vector<double>& squares,
                                const std::vector<double>& absolutes, int threads) {
   const nonneg::Data& data = nonneg::to_data(handle);
   nonneg::Terms terms;

@@ -39,10 +39,10 @@ class StoredPanels final : public Panels<T> {
     from += place(block * kLanes, first);
     const Index used = lanes(block);
     if (used < kLanes) std::fill_n(to, count * kLanes, T{0});
-    if (by_columns_)
-      return kernels<T>().transpose(from, matrix_.rows, used, count, scale, to, kLanes);
-    for (Index t = 0; t < count; ++t) {
-      kernels<T>().convert(from + t * matrix_.rows, used, scale, to + t * kLanes);
+    if (by_columns_) {
+      kernels<T>().transpose(from, matrix_.rows, used, count, scale, to, kLanes);
+    } else {
+      kernels<T>().pack(from, matrix_.rows, used, count, scale, to);
     }
   }
 
@@ -103,7 +103,8 @@ class DenseData final : public DataOfKind<DenseData> {
   void walk_in(Side side, const Factor<T>& other, const Pass<T>& pass) const {
     constexpr double kSmall = 1 << 18;
     const StoredPanels<T> stored(matrix_, side == stored_, summary());
-    if (std::is_same_v<T, double> && summary().cells() > kSmall) return panel_sums(stored, other, pass);
+    if (std::is_same_v<T, double> && summary().cells() > kSmall)
+      return panel_sums(stored, other, pass);
     const auto pack = [&] {
       return PackedPanels<T>(stored, matrix_.weights != nullptr, pass.workers);
     };
@@ -122,19 +123,8 @@ class DenseData final : public DataOfKind<DenseData> {
 }  // namespace
 
 std::unique_ptr<Data> make_data(const DenseMatrix& x, Reading reading, const Workers& workers) {
-  const bool weighted = x.weights != nullptr;
-  const Storage storage = {x.rows, x.columns, x.rows * x.columns, false, weighted, reading.stored};
   Summary summary =
-      summarise(storage, reading.scale, workers, [&](Index j, const ColumnScan& start) {
-        ColumnScan scan = start;
-        const double* const values = x.x + j * x.rows;
-        if (weighted) {
-          for (Index i = 0; i < x.rows; ++i) scan.add(i, values[i], x.weights[j * x.rows + i]);
-        } else {
-          for (Index i = 0; i < x.rows; ++i) scan.add(i, values[i], 1);
-        }
-        return ColumnScan(scan);
-      });
+      summarise({x.rows, x.columns, reading.stored, x.x, x.weights}, reading.scale, workers);
   return std::make_unique<DenseData>(x, reading.stored, std::move(summary));
 }
 

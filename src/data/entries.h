@@ -17,6 +17,7 @@ class Values {
   explicit Values(Buffer<float> scaled) : single_(std::move(scaled)) {}
 
   bool empty() const { return full_ == nullptr && single_.size() == 0; }
+  const double* doubles() const { return full_; }  // unscaled; null if they are floats
   double operator[](Index e) const { return full_ != nullptr ? full_[e] * scale_ : single_[e]; }
 
   // Gives `buffer`, or the stored numbers if they serve as they are and are followed by padding.

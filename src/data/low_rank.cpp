@@ -46,8 +46,8 @@ std::unique_ptr<Data> make_low_rank(BySide<Factor<double>> factors, double squar
   Summary summary;
   summary.size = {factors.rows.size(), factors.columns.size()};
   summary.observed = summary.weight = summary.cells();
-  summary.nonzero = static_cast<double>((summary.size.rows + summary.size.columns) *
-                                        factors.rows.rank()) / 8;
+  summary.nonzero =
+      static_cast<double>((summary.size.rows + summary.size.columns) * factors.rows.rank()) / 8;
   summary.squares = squares;
   return std::make_unique<LowRankData>(std::move(factors), std::move(summary));
 }

@@ -24,18 +24,11 @@ class ObservedData final : public DataOfKind<ObservedData> {
 }  // namespace
 
 std::unique_ptr<Data> make_data(const EntryList& x, Reading reading, const Workers& workers) {
-  const bool weighted = x.weight != nullptr;
   const Entries unscaled(x, 1, 1);
   const Grouped& columns = unscaled.by(1);
-  const Storage storage = {x.sizes[0], x.sizes[1], x.count, false, weighted, reading.stored};
-  Summary summary =
-      summarise(storage, reading.scale, workers, [&](Index j, const ColumnScan& start) {
-        ColumnScan scan = start;
-        for (Index e = columns.starts[j]; e < columns.starts[j + 1]; ++e) {
-          scan.add(columns.others[0][e], columns.x[e], weighted ? columns.weight[e] : 1);
-        }
-        return scan;
-      });
+  Summary summary = summarise({x.sizes[0], x.sizes[1], reading.stored, columns.x.doubles(),
+                               columns.weight.doubles(), columns.starts, columns.others[0]},
+                              reading.scale, workers);
   return std::make_unique<ObservedData>(x, reading.stored, std::move(summary));
 }
 

@@ -66,14 +66,23 @@ Grouped transpose(const SparseMatrix& x, double scale, const Workers& workers) {
 
   int* const index = result.storage.emplace_back(count).data();
   Buffer<Stored> values(count);
+  // A band of rows at a time keeps the places being written in cache, if the columns are long.
+  const Index band = std::max<Index>(2048, 64 * x.rows / (1 + count / x.columns));
   workers.for_each(parts, [&, to = values.data()](Index part) {
     int* const own = next[part].data();
-    for (Index j = first_column(part), last = first_column(part + 1); j < last; ++j) {
-      if (j % 1024 == 0) workers.watch().poll();
-      for (Index e = x.starts[j], end = x.starts[j + 1]; e < end; ++e) {
-        const Index place = own[x.index[e]]++;
-        index[place] = static_cast<int>(j);
-        to[place] = static_cast<Stored>(x.x[e] * scale);
+    std::vector<int> reached(x.starts + first_column(part), x.starts + first_column(part + 1));
+    for (Index below = band; below < x.rows + band; below += band) {
+      auto j = static_cast<int>(first_column(part));
+      for (int& from : reached) {
+        if (j % 1024 == 0) workers.watch().poll();
+        int e = from;
+        for (const int end = x.starts[j + 1]; e < end && x.index[e] < below; ++e) {
+          const Index place = own[x.index[e]]++;
+          index[place] = j;
+          to[place] = static_cast<Stored>(x.x[e] * scale);
+        }
+        from = e;
+        ++j;
       }
     }
   });
@@ -86,12 +95,7 @@ Grouped transpose(const SparseMatrix& x, double scale, const Workers& workers) {
 class SparseData final : public DataOfKind<SparseData> {
  public:
   SparseData(const SparseMatrix& matrix, Side stored, Summary summary)
-      : DataOfKind(std::move(summary)), matrix_(matrix), stored_(stored) {
-    columns_.items = matrix.columns;
-    columns_.starts = matrix.starts;
-    columns_.others = {matrix.index};
-    columns_.x = Values(matrix.x, this->summary().scale);
-  }
+      : DataOfKind(std::move(summary)), matrix_(matrix), stored_(stored) {}
 
   std::unique_ptr<Panels<double>> panels(Side side, const Workers& workers) const override {
     return std::make_unique<ScatteredPanels<double>>(by(side, workers), size(opposite(side)));
@@ -109,16 +113,32 @@ class SparseData final : public DataOfKind<SparseData> {
 
  private:
   const Grouped& by(Side side, const Workers& workers) const {
-    if (side == stored_) return columns_;
+    if (side == stored_) return columns_.get([&] { return read_columns(workers); });
     return rows_.get([&] {
       return summary().fits_single ? transpose<float>(matrix_, summary().scale, workers)
                                    : transpose<double>(matrix_, summary().scale, workers);
     });
   }
 
+  // Counts, which fit in floats, leave room for a copy that is quicker to read.
+  Grouped read_columns(const Workers& workers) const {
+    Grouped columns;
+    columns.items = matrix_.columns;
+    columns.starts = matrix_.starts;
+    columns.others = {matrix_.index};
+    columns.x = Values(matrix_.x, summary().scale);
+    if (!summary().fits_single) return columns;
+    Buffer<float> values(columns.count());
+    workers.for_ranges(values.size(), Index{1} << 19, [&](Index begin, Index end) {
+      columns.x.read(begin, end - begin, &values[begin]);
+    });
+    columns.x = Values(std::move(values));
+    return columns;
+  }
+
   SparseMatrix matrix_;
   Side stored_;
-  Grouped columns_;
+  Lazy<Grouped> columns_;
   Lazy<Grouped> rows_;
 };
 
@@ -140,13 +160,9 @@ void count_zeros(const SparseMatrix& x, Side stored, Summary& summary) {
 }  // namespace
 
 std::unique_ptr<Data> make_data(const SparseMatrix& x, Reading reading, const Workers& workers) {
-  const Storage storage = {x.rows, x.columns, x.starts[x.columns], true, false, reading.stored};
-  Summary summary =
-      summarise(storage, reading.scale, workers, [&](Index j, const ColumnScan& start) {
-        ColumnScan scan = start;
-        for (Index e = x.starts[j]; e < x.starts[j + 1]; ++e) scan.add(x.index[e], x.x[e], 1);
-        return ColumnScan(scan);
-      });
+  const Storage storage = {x.rows,  x.columns, reading.stored, x.x,
+                           nullptr, x.starts,  x.index,        true};
+  Summary summary = summarise(storage, reading.scale, workers);
   count_zeros(x, reading.stored, summary);
   return std::make_unique<SparseData>(x, reading.stored, std::move(summary));
 }

@@ -5,25 +5,48 @@
 namespace nonneg {
 namespace {
 
-using Scan = std::function<ColumnScan(Index, const ColumnScan&)>;
-
-Summary scan_all(const Storage& storage, double scale, const Workers& workers, const Scan& scan) {
-  // Each part keeps sums for every row, so parts are few beside the cells of a row.
-  const Index parts = std::clamp<Index>(storage.cells / (32 * storage.rows + 16384), 1, 32);
-  const Index part_size = ceil_div(storage.columns, parts);
-  std::vector<std::vector<Margin>> rows(ceil_div(storage.columns, part_size));
-  std::vector<Margin> columns(storage.columns);
-  std::vector<Totals> totals(rows.size());
-  workers.for_ranges(storage.columns, part_size, [&](Index begin, Index end) {
-    std::vector<Margin>& own_rows = rows[begin / part_size];
-    own_rows.resize(storage.rows);
-    Totals own;
-    for (Index j = begin; j < end; ++j) {
-      const ColumnScan found = scan(j, ColumnScan(scale, own_rows.data()));
-      columns[j] = found.margin;
-      own += found.totals;
+// Adds the cells of some columns to their own margins and to those of their rows.
+template <bool Indexed, bool Weighted>
+void add_margins(const Storage& x, Index begin, Index end, double scale, Margin* columns,
+                 Margin* rows) {
+  for (Index j = begin; j < end; ++j) {
+    Margin column;
+    for (Index e = x.first(j), last = x.first(j + 1), i = 0; e < last; ++e, ++i) {
+      const double weight = Weighted ? x.weights[e] : 1;
+      if (std::isnan(x.values[e]) || weight <= 0) continue;
+      const double value = x.values[e] * scale;
+      const Margin cell = {weight, weight * value * value};
+      column += cell;
+      rows[Indexed ? x.index[e] : i] += cell;
     }
-    totals[begin / part_size] = own;
+    columns[j] = column;
+  }
+}
+
+Summary scan(const Storage& x, double scale, const Workers& workers) {
+  const bool weighted = x.weights != nullptr;
+  const auto add = x.index != nullptr
+                       ? (weighted ? add_margins<true, true> : add_margins<true, false>)
+                       : (weighted ? add_margins<false, true> : add_margins<false, false>);
+  // Each part keeps sums for every row, so parts are few beside the cells of a row.
+  const Index cells = x.first(x.columns);
+  const Index part_size =
+      ceil_div(x.columns, std::clamp<Index>(cells / (32 * x.rows + 16384), 1, 32));
+  const Index run =
+      std::max<Index>(1, 8192 * x.columns / std::max<Index>(cells, 1));  // stays in cache
+  std::vector<std::vector<Margin>> rows(ceil_div(x.columns, part_size));
+  std::vector<Margin> columns(x.columns);
+  std::vector<Totals> totals(rows.size());
+  workers.for_ranges(x.columns, part_size, [&](Index begin, Index end) {
+    const Index part = begin / part_size;
+    rows[part].resize(x.rows);
+    for (Index j = begin; j < end; j += run) {
+      const Index last = std::min(end, j + run);
+      const Index e = x.first(j);
+      totals[part] += instruction_set().totals(x.values + e, weighted ? x.weights + e : nullptr,
+                                               x.first(last) - e, scale);
+      add(x, j, last, scale, columns.data(), rows[part].data());
+    }
   });
 
   Summary summary;
@@ -31,10 +54,10 @@ Summary scan_all(const Storage& storage, double scale, const Workers& workers, c
   for (const Totals& part : totals) summary.Totals::operator+=(part);
   for (const Margin& column : columns) summary.Margin::operator+=(column);
   for (Index part = 1; part < length(rows); ++part) {
-    for (Index i = 0; i < storage.rows; ++i) rows[0][i] += rows[part][i];
+    for (Index i = 0; i < x.rows; ++i) rows[0][i] += rows[part][i];
   }
-  summary.margins[storage.side] = std::move(columns);
-  summary.margins[opposite(storage.side)] = std::move(rows[0]);
+  summary.margins[x.side] = std::move(columns);
+  summary.margins[opposite(x.side)] = std::move(rows[0]);
   return summary;
 }
 
@@ -64,34 +87,22 @@ double scale_for(const Totals& totals) {
 
 }  // namespace
 
-void Totals::operator+=(const Totals& other) {
-  observed += other.observed;
-  nonzero += other.nonzero;
-  sum += other.sum;
-  negative_squares += other.negative_squares;
-  lowest = std::min(lowest, other.lowest);
-  highest = std::max(highest, other.highest);
-  least_positive = std::min(least_positive, other.least_positive);
-  fits_single &= other.fits_single;
-}
-
-Summary summarise(const Storage& storage, double scale, const Workers& workers, const Scan& scan) {
-  Summary summary = scan_all(storage, scale > 0 ? scale : 1, workers, scan);
+Summary summarise(const Storage& x, double scale, const Workers& workers) {
+  Summary summary = scan(x, scale > 0 ? scale : 1, workers);
   // Far from 1, the squares have overflowed or vanished.
   if (scale == 0 && std::abs(std::ilogb(scale_for(summary))) > 100) {
-    summary = scan_all(storage, scale_for(summary), workers, scan);
+    summary = scan(x, scale_for(summary), workers);
   }
   rescale(summary, scale > 0 ? 1 : scale_for(summary),
           summary.weight > 0 ? summary.observed / summary.weight : 1);
 
-  summary.size[storage.side] = storage.columns;
-  summary.size[opposite(storage.side)] = storage.rows;
-  const double cells = summary.cells();
-  if (storage.absent_is_zero) {
-    summary.observed += cells - static_cast<double>(storage.cells);
+  summary.size[x.side] = x.columns;
+  summary.size[opposite(x.side)] = x.rows;
+  if (x.absent_is_zero) {
+    summary.observed += summary.cells() - static_cast<double>(x.first(x.columns));
     summary.weight = summary.observed;
   }
-  summary.complete = !storage.weighted && summary.observed == cells;
+  summary.complete = x.weights == nullptr && summary.observed == summary.cells();
   return summary;
 }
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cmath>
-#include <functional>
-#include <limits>
 
 #include "core/workers.h"
+#include "kernels/kernels.h"
 
 namespace nonneg {
 
@@ -34,19 +33,6 @@ struct Margin {
   }
 };
 
-struct Totals {
-  double observed = 0;
-  double nonzero = 0;
-  double sum = 0;
-  double negative_squares = 0;
-  double lowest = 0;
-  double highest = 0;
-  double least_positive = std::numeric_limits<double>::infinity();
-  bool fits_single = true;  // no entry has more digits than a float
-
-  void operator+=(const Totals& other);
-};
-
 // Of the data times `scale`, a power of two that brings the largest entry near 1, and of the
 // weights times `weight_scale`, which brings their mean over the observed cells to 1.
 struct Summary : Totals, Margin {
@@ -56,7 +42,9 @@ struct Summary : Totals, Margin {
   double weight_scale = 1;
   bool complete = true;  // every cell is observed, with the same weight
 
-  double cells() const { return static_cast<double>(size.rows) * static_cast<double>(size.columns); }
+  double cells() const {
+    return static_cast<double>(size.rows) * static_cast<double>(size.columns);
+  }
   double root_mean_square() const { return squares > 0 ? std::sqrt(squares / observed) : 1; }
 
   // What one component costs in a product, in dense cells; a gathered entry is worth four. It
@@ -64,48 +52,23 @@ struct Summary : Totals, Margin {
   double work() const { return std::min(cells(), 4 * (complete ? nonzero : observed)); }
 };
 
-// Takes in the stored cells of one column.
-class ColumnScan {
- public:
-  ColumnScan(double scale, Margin* rows) : scale_(scale), rows_(rows) {}
-
-  void add(Index row, double x, double weight) {
-    if (std::isnan(x) || weight <= 0) return;
-    x *= scale_;
-    const Margin cell = {weight, weight * x * x};
-    rows_[row] += cell;
-    margin += cell;
-    totals.observed += 1;
-    totals.nonzero += x != 0 ? 1 : 0;
-    totals.sum += weight * x;
-    totals.negative_squares += weight * x * std::min(x, 0.0);
-    totals.lowest = std::min(totals.lowest, x);
-    totals.highest = std::max(totals.highest, x);
-    totals.least_positive = std::min(totals.least_positive, x > 0 ? x : HUGE_VAL);
-    totals.fits_single &= static_cast<float>(x) == x;
-  }
-
-  Margin margin;
-  Totals totals;
-
- private:
-  double scale_;
-  Margin* rows_;
-};
-
-// How a matrix lies in memory.
+// A matrix as it lies in memory, by columns. NaN is missing.
 struct Storage {
   Index rows;
   Index columns;
-  Index cells;          // that are stored
-  bool absent_is_zero;  // or else missing
-  bool weighted;
   Side side;  // the engine's side that the stored columns are
+  const double* values;
+  const double* weights;  // or null
+  // Null if every cell is stored.
+  const int* starts = nullptr;
+  const int* index = nullptr;
+  bool absent_is_zero = false;  // or else missing
+
+  Index first(Index column) const { return starts != nullptr ? starts[column] : column * rows; }
 };
 
-// `scan` adds a stored column's cells to a scan, and returns it. With an infinite entry only
-// `lowest` and `highest` mean anything. A `scale` other than 0 is used as given.
-Summary summarise(const Storage& storage, double scale, const Workers& workers,
-                  const std::function<ColumnScan(Index, const ColumnScan&)>& scan);
+// With an infinite entry only `lowest` and `highest` mean anything. A `scale` other than 0 is used
+// as given.
+Summary summarise(const Storage& x, double scale, const Workers& workers);
 
 }  // namespace nonneg

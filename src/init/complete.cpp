@@ -5,13 +5,15 @@
 
 namespace nonneg {
 
-void fill_in(const Problem& problem, const Data& data, Factors& start, const Workers& workers) {
+void fill_in(const Problem& problem, Factors& start, const Workers& workers) {
   if (!start.w.empty() && !start.h.empty()) return;
   const Side side = start.w.empty() ? Side::rows : Side::columns;
   const Factor<double>& other = start.w.empty() ? start.h : start.w;
-  Terms terms(other.rank());
+  const Moments moments = problem.penalty.moments(other, workers);
+  Terms terms = Penalty{problem.penalty.squares}.terms(side, moments, moments);
   terms.any_sign = problem.any_sign[side];
-  (start.w.empty() ? start.w : start.h) = solve_items(data, side, other, {}, terms, workers);
+  (start.w.empty() ? start.w : start.h) =
+      solve_items(*problem.data, side, other, {}, terms, workers);
 }
 
 void insert_known(const Factor<double>& known, Factors& start, const Workers& workers) {
@@ -40,9 +42,14 @@ void lift_zeros(const Problem& problem, Factors& start, const Workers& workers) 
     Vector least = absolute_sums(factor, workers);
     const double fallback = *std::max_element(least.begin(), least.end()) / 100;
     for (double& sum : least) {
-      sum = knob("LIFT", 0.1) * (sum > 0 ? sum : fallback > 0 ? fallback : 1) / static_cast<double>(factor.size());
+      sum = knob("LIFT", 0.1) *
+            (sum > 0        ? sum
+             : fallback > 0 ? fallback
+                            : 1) /
+            static_cast<double>(factor.size());
     }
-    factor.transform([&](double value, Index r) { return r < first ? value : std::max(value, least[r]); });
+    factor.transform(
+        [&](double value, Index r) { return r < first ? value : std::max(value, least[r]); });
   };
   if (!problem.any_sign.rows) lift(start.w, problem.fixed);
   lift(start.h, 0);

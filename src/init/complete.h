@@ -5,8 +5,8 @@
 
 namespace nonneg {
 
-// Solves for whichever factor is empty, by least squares on `data`.
-void fill_in(const Problem& problem, const Data& data, Factors& start, const Workers& workers);
+// Solves for whichever factor is empty, by least squares under the problem's quadratic penalty.
+void fill_in(const Problem& problem, Factors& start, const Workers& workers);
 
 // Puts the known components first, each in place of the start's most similar one, and leaves the
 // scores to be filled in.

@@ -29,7 +29,8 @@ class Clustering {
           }
         }
         float* const own = &nearest[b * kLanes];
-        for (Index lane = 0; lane < kLanes; ++lane) own[lane] = std::min(own[lane], distances[lane]);
+        for (Index lane = 0; lane < kLanes; ++lane)
+          own[lane] = std::min(own[lane], distances[lane]);
       }
       double left = random.uniform() * std::reduce(&nearest[0], &nearest[0] + points.size(), 0.0);
       for (chosen = 0; chosen < points.size() - 1 && left > nearest[chosen]; ++chosen) {
@@ -42,7 +43,8 @@ class Clustering {
   void iterate(const Factor<float>& points, Index most, const Workers& workers) {
     labels.assign(points.size(), -1);
     Factor<float> members(points.size(), centres_.rank());
-    for (Index turn = 0; turn < most && assign(points, members, workers) > points.size() / 200; ++turn) {
+    for (Index turn = 0; turn < most && assign(points, members, workers) > points.size() / 200;
+         ++turn) {
       const Matrix sums = inner(points, members, workers);
       Vector sizes(centres_.rank());
       for (const Index label : labels) sizes[label] += 1;
@@ -72,7 +74,8 @@ class Clustering {
       for (Index b = begin; b < end; ++b) {
         float* const scores = members.block(b);
         for (Index c = 0; c < clusters; ++c) std::fill_n(scores + c * kLanes, kLanes, offsets[c]);
-        kernels<float>().contract(points.block(b), points.rank(), centres_.block(0), clusters, scores);
+        kernels<float>().contract(points.block(b), points.rank(), centres_.block(0), clusters,
+                                  scores);
         float top[kLanes];
         float best[kLanes];
         kernels<float>().largest(scores, clusters, top, best);
@@ -113,9 +116,9 @@ std::vector<Index> kmeans(const Factor<float>& points, Index clusters, Index tri
     trials[index].emplace(sample, clusters, random.stream(index));
     trials[index]->iterate(sample, kTrialTurns, workers.alone());
   });
-  Clustering& best = **std::max_element(trials.begin(), trials.end(), [](const auto& a, const auto& b) {
-    return a->closeness < b->closeness;
-  });
+  Clustering& best =
+      **std::max_element(trials.begin(), trials.end(),
+                         [](const auto& a, const auto& b) { return a->closeness < b->closeness; });
   best.iterate(points, kMostTurns, workers);
   return std::move(best.labels);
 }

@@ -32,14 +32,17 @@ Matrix take_values(const Eigenpairs& pairs, double squares, Index rank, Spectrum
 }
 
 // From the Gram matrix of the shorter side.
-Spectrum exact_spectrum(const Data& data, Side side, const Panels<double>& panels, Index rank,
-                        Index count, const Workers& workers) {
+Spectrum exact_spectrum(const Data& data, Side side, const Panels<double>& panels,
+                        const SpectrumRequest& request, const Workers& workers) {
+  const Index count = std::min(request.count, data.size(side));
   const Eigenpairs pairs = largest_eigenpairs(panel_gram(panels, workers), count, workers);
   Spectrum spectrum;
   spectrum.exact = true;
-  const Factor<double> scaled(take_values(pairs, data.summary().squares, rank, spectrum));
+  const Factor<double> scaled(take_values(pairs, data.summary().squares, request.rank, spectrum));
   spectrum.vectors[side] = Factor<double>(pairs.vectors);
-  spectrum.vectors[opposite(side)] = data.product(opposite(side), scaled, workers);
+  if (side == Side::rows || request.with_rows) {
+    spectrum.vectors[opposite(side)] = data.product(opposite(side), scaled, workers);
+  }
   return spectrum;
 }
 
@@ -80,8 +83,12 @@ Spectrum sketched_spectrum(const Data& data, Index rank, Index count, Index roun
 bool exact_is_affordable(const Summary& x, Index rank, Accuracy accuracy) {
   const auto shorter = static_cast<double>(std::min(x.size.rows, x.size.columns));
   const double cost = shorter * x.cells() + 4 * shorter * shorter * shorter;
-  const double iterations = accuracy == Accuracy::rough ? 4 : accuracy == Accuracy::good ? 50 : 1000;
-  const double floor = accuracy == Accuracy::rough ? 2e7 : accuracy == Accuracy::good ? 1.5e9 : 1e11;
+  const double iterations = accuracy == Accuracy::rough  ? 4
+                            : accuracy == Accuracy::good ? 50
+                                                         : 1000;
+  const double floor = accuracy == Accuracy::rough  ? 2e7
+                       : accuracy == Accuracy::good ? 1.5e9
+                                                    : 1e11;
   return cost <= floor + iterations * x.work() * static_cast<double>(rank);
 }
 
@@ -94,7 +101,8 @@ Spectrum completed_spectrum(const Data& data, Index rank, const Workers& workers
   Problem problem;
   problem.data = &data;
   problem.any_sign = {true, true};
-  problem.penalty.squares = knob("CRIDGE", 1e-2) * (x.observed / x.cells()) * (1 - x.observed / x.cells());
+  problem.penalty.squares =
+      knob("CRIDGE", 1e-2) * (x.observed / x.cells()) * (1 - x.observed / x.cells());
   problem.control.max_iter = knob("CITER", 4);
   improve(problem, factors, workers);
   const double squared_error = exact_loss(data, {}, factors.w, factors.h, workers);
@@ -110,22 +118,23 @@ Spectrum completed_spectrum(const Data& data, Index rank, const Workers& workers
 
 }  // namespace
 
-Spectrum leading_spectrum(const Data& data, Index rank, Accuracy accuracy, const Workers& workers) {
+Spectrum leading_spectrum(const Data& data, const SpectrumRequest& request,
+                          const Workers& workers) {
   const Summary& x = data.summary();
+  const Index rank = request.rank;
   if (!x.complete) return completed_spectrum(data, rank, workers);
 
   const Side shorter = x.size.rows < x.size.columns ? Side::rows : Side::columns;
-  // Spare vectors sharpen the leading ones, and fill out the kernels' rows for nothing.
-  const Index count = std::min(x.size[shorter], row_stride<float>(rank + knob("EXTRA", 4) + rank * knob("EXTRAK", 0.0)));
-  if (exact_is_affordable(x, rank, accuracy)) {
+  if (exact_is_affordable(x, rank, request.accuracy)) {
     const auto panels = data.panels(shorter, workers);
-    if (panels) return exact_spectrum(data, shorter, *panels, rank, count, workers);
+    if (panels) return exact_spectrum(data, shorter, *panels, request, workers);
   }
-  const Index rounds = accuracy == Accuracy::rough ? knob("ROUNDS", 2) : accuracy == Accuracy::good ? 4 : 12;
+  const Index count = std::min(x.size[shorter], request.count);
+  const Index rounds = request.accuracy == Accuracy::best ? 12 : knob("ROUNDS", 3);
   Spectrum spectrum = sketched_spectrum<float>(data, rank, count, rounds, workers);
   if (spectrum.error > 0.03) return spectrum;
   spectrum = {};  // single precision cannot see so small a remainder
-  return sketched_spectrum<double>(data, rank, count, rounds + 1, workers);
+  return sketched_spectrum<double>(data, rank, count, rounds, workers);
 }
 
 std::vector<Index> canonical_order(const Summary& x) {

@@ -20,9 +20,15 @@ enum class Accuracy {
   best,   // exact if at all affordable
 };
 
-// At least `rank` singular triplets. Data with gaps is first completed by a model of that rank.
-// Main thread only.
-Spectrum leading_spectrum(const Data& data, Index rank, Accuracy accuracy, const Workers& workers);
+struct SpectrumRequest {
+  Index rank;
+  Index count;  // of triplets, at least `rank`, if the data has so many
+  Accuracy accuracy;
+  bool with_rows;  // otherwise the rows' vectors may be left empty
+};
+
+// Data with gaps is first completed by a model of the rank. Main thread only.
+Spectrum leading_spectrum(const Data& data, const SpectrumRequest& request, const Workers& workers);
 
 // The columns by their size: an order that does not depend on how the caller arranged them.
 std::vector<Index> canonical_order(const Summary& x);

@@ -21,7 +21,7 @@ constexpr Index kVectorBytes = 32;
 #endif
 
 nonneg::InstructionSet nonneg::avx2_instruction_set() {
-  return {"avx2", avx2::table<float>(), avx2::table<double>()};
+  return {"avx2", avx2::table<float>(), avx2::table<double>(), avx2::totals};
 }
 
 #endif

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "kernels/targets.h"
 
 namespace nonneg {
@@ -18,6 +20,17 @@ std::vector<InstructionSet> detect() {
 
 }  // namespace
 
+void Totals::operator+=(const Totals& other) {
+  observed += other.observed;
+  nonzero += other.nonzero;
+  sum += other.sum;
+  negative_squares += other.negative_squares;
+  lowest = std::min(lowest, other.lowest);
+  highest = std::max(highest, other.highest);
+  least_positive = std::min(least_positive, other.least_positive);
+  fits_single &= other.fits_single;
+}
+
 const std::vector<InstructionSet>& instruction_sets() {
   static const std::vector<InstructionSet> sets = detect();
   return sets;
@@ -25,14 +38,16 @@ const std::vector<InstructionSet>& instruction_sets() {
 
 void use_instruction_set(Index position) { position_in_use = position; }
 
+const InstructionSet& instruction_set() { return instruction_sets()[position_in_use]; }
+
 template <>
 const Kernels<float>& kernels() {
-  return instruction_sets()[position_in_use].single;
+  return instruction_set().single;
 }
 
 template <>
 const Kernels<double>& kernels() {
-  return instruction_sets()[position_in_use].full;
+  return instruction_set().full;
 }
 
 }  // namespace nonneg

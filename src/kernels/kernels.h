@@ -6,6 +6,7 @@
 // [item][component] padded to row_stride(), for sparse data to gather from.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -73,6 +74,8 @@ struct Kernels {
   void (*pairs)(const T* block, Index rank, T* out);
   // out = in * scale.
   void (*convert)(const double* in, Index count, double scale, T* out);
+  // out[t][lane] = in[t * stride + lane] * scale.
+  void (*pack)(const double* in, Index stride, Index lanes, Index count, double scale, T* out);
   // out[c][r] = in[r][c], for `rows` x `cols` values, times a scale.
   void (*transpose)(const double* in, Index in_stride, Index rows, Index cols, double scale, T* out,
                     Index out_stride);
@@ -125,10 +128,26 @@ struct Kernels {
   T (*reflect)(T* a, Index count, const T* v, const T* w, const T* u, T* y);
 };
 
+// Of the observed cells among some values. The sums are weighted.
+struct Totals {
+  double observed = 0;
+  double nonzero = 0;
+  double sum = 0;
+  double negative_squares = 0;
+  double lowest = 0;
+  double highest = 0;
+  double least_positive = std::numeric_limits<double>::infinity();
+  bool fits_single = true;  // no entry has more digits than a float
+
+  void operator+=(const Totals& other);
+};
+
 struct InstructionSet {
   std::string name;
   Kernels<float> single;
   Kernels<double> full;
+  // Of x * scale; `weights` may be null.
+  Totals (*totals)(const double* x, const double* weights, Index count, double scale);
 };
 
 // Those that this processor runs, the best first.
@@ -136,6 +155,8 @@ const std::vector<InstructionSet>& instruction_sets();
 
 // For tests and benchmarks. Not while anything runs.
 void use_instruction_set(Index position);
+
+const InstructionSet& instruction_set();
 
 template <class T>
 const Kernels<T>& kernels();

@@ -4,13 +4,26 @@
 #include "kernels/vec.h"
 
 template <class T>
-void convert(const double* in, Index count, double scale, T* out) {
+NONNEG_INLINE void convert(const double* in, Index count, double scale, T* out) {
   using Converted = typename VectorOf<T, kWidth<double>>::Type;
   Index i = 0;
   for (; i + kWidth<double> <= count; i += kWidth<double>) {
     store(out + i, __builtin_convertvector(load(in + i) * scale, Converted));
   }
   for (; i < count; ++i) out[i] = static_cast<T>(in[i] * scale);
+}
+
+// The hardware does not foresee so long a stride.
+template <class T>
+void pack(const double* in, Index stride, Index lanes, Index count, double scale, T* out) {
+  constexpr Index kAhead = 6;
+  for (Index t = 0; t < count; ++t) {
+    const double* const later = in + fewer(t + kAhead, count - 1) * stride;
+    __builtin_prefetch(later);
+    __builtin_prefetch(later + lanes / 2);
+    __builtin_prefetch(later + lanes - 1);
+    convert<T>(in + t * stride, lanes, scale, out + t * kLanes);
+  }
 }
 
 // A square of 128-bit vectors.

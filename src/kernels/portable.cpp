@@ -8,7 +8,7 @@ constexpr Index kVectorBytes = 16;
 }  // namespace portable
 
 InstructionSet portable_instruction_set() {
-  return {"portable", portable::table<float>(), portable::table<double>()};
+  return {"portable", portable::table<float>(), portable::table<double>(), portable::totals};
 }
 
 }  // namespace nonneg

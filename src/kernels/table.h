@@ -5,6 +5,7 @@
 #include "kernels/dense_loops.h"
 #include "kernels/gather_loops.h"
 #include "kernels/layout_loops.h"
+#include "kernels/scan_loops.h"
 #include "kernels/solve_loops.h"
 
 template <class T>
@@ -15,6 +16,7 @@ Kernels<T> table() {
   loops.inner = inner<T>;
   loops.pairs = pairs<T>;
   loops.convert = convert<T>;
+  loops.pack = pack<T>;
   loops.transpose = transpose<double, T>;
   loops.to_rows = to_rows<T>;
   loops.to_block = to_block<T>;

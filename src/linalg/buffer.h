@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <new>
 
@@ -8,14 +9,16 @@
 
 namespace nonneg {
 
+// From operator new, in huge pages if there is room for some.
+char* allocate_bytes(std::size_t bytes);
+
 // Numbers on cache-line boundaries, left uninitialised so that the threads which fill them also
 // take the page faults.
 template <class T>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(Index size)
-      : size_(size), storage_(static_cast<char*>(::operator new(size * sizeof(T) + kLine))) {}
+  explicit Buffer(Index size) : size_(size), storage_(allocate_bytes(size * sizeof(T) + kLine)) {}
 
   Index size() const { return size_; }
   T* data() const { return reinterpret_cast<T*>(storage_.get() + padding()); }

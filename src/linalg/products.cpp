@@ -67,7 +67,8 @@ void reconstruct(const Factor<double>& a, const Factor<double>& b, const Workers
         double tile[kLanes * kLanes] = {};
         kernels<double>().expand(a.block(i), a.rank(), b.block(j), 1, tile);
         for (Index lane = 0; lane < b.lanes(j); ++lane) {
-          std::copy_n(tile + lane * kLanes, a.lanes(i), out + (j * kLanes + lane) * a.size() + i * kLanes);
+          std::copy_n(tile + lane * kLanes, a.lanes(i),
+                      out + (j * kLanes + lane) * a.size() + i * kLanes);
         }
       }
     }

@@ -5,8 +5,8 @@
 
 #include <numeric>
 
-#include "core/random.h"
 #include "core/knob.h"
+#include "core/random.h"
 #include "models/columns.h"
 
 namespace nonneg {
@@ -66,7 +66,8 @@ class Alternating final : public Model {
     if (sums == Sums::ratio) return kEpsilon * problem_.zero_fit();
     // Lp's weights span the ratio of the residuals to the smoothing, squared.
     const Loss& loss = problem_.loss;
-    if (!loss.is_squares() && loss.smoothing < 1e3 * kEpsilon * x_.root_mean_square()) return objective;
+    if (!loss.is_squares() && loss.smoothing < 1e3 * kEpsilon * x_.root_mean_square())
+      return objective;
     return 4 * kEpsilon * std::sqrt(objective * problem_.zero_fit());
   }
 
@@ -83,7 +84,8 @@ class Alternating final : public Model {
     return request_for(problem_.solver, problem_.loss, x_.complete, with_value);
   }
 
-  HalfStep half_step(Side side, const Moments& own, const Moments& other, double extrapolation) const {
+  HalfStep half_step(Side side, const Moments& own, const Moments& other,
+                     double extrapolation) const {
     const bool with_value = side == Side::rows;
     return {side,
             problem_.solver,

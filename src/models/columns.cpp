@@ -39,7 +39,8 @@ class LocalColumns final : public Columns<T> {
   }
 
   void row_sums(const Factor<T>& w, const Request& request, const Visitor<T>& visit) override {
-    if (!request.simultaneous) return data_.sums(Side::rows, trial_, Pass<T>{request, &w, workers_, visit});
+    if (!request.simultaneous)
+      return data_.sums(Side::rows, trial_, Pass<T>{request, &w, workers_, visit});
     // The expected counts under the kept h, over the trial h's totals.
     const Vector totals = absolute_sums(trial_, workers_);
     const Visitor<T> normalised = [&](const BlockSums<T>& sums) {
@@ -104,7 +105,8 @@ class ShardedColumns final : public Columns<T> {
   void row_sums(const Factor<T>& w, const Request& /*request*/, const Visitor<T>& visit) override {
     const auto cost = static_cast<double>(4 * w.rank() * w.block_size());
     for_blocks(workers_, w.blocks(), cost, [&](Index begin, Index end) {
-      for (Index b = begin; b < end; ++b) visit({b, first_.block(b), second_.block(b), loss_.block(b)});
+      for (Index b = begin; b < end; ++b)
+        visit({b, first_.block(b), second_.block(b), loss_.block(b)});
     });
   }
 
@@ -157,7 +159,8 @@ std::unique_ptr<Columns<T>> make_columns(const Problem& problem, Factor<T> h,
   return std::make_unique<LocalColumns<T>>(*problem.data, std::move(h), problem.penalty, workers);
 }
 
-template std::unique_ptr<Columns<float>> make_columns(const Problem&, Factor<float>, const Workers&);
+template std::unique_ptr<Columns<float>> make_columns(const Problem&, Factor<float>,
+                                                      const Workers&);
 template std::unique_ptr<Columns<double>> make_columns(const Problem&, Factor<double>,
                                                        const Workers&);
 

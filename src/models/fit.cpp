@@ -89,8 +89,14 @@ Fit finish(const Problem& problem, Factors factors, bool converged, const Worker
   unsmoothed.smoothing = 0;
   const double loss = measure(problem, unsmoothed, factors, workers);
   const double squared = unsmoothed.is_squares() ? loss : measure(problem, {}, factors, workers);
-  return {std::move(factors), loss + problem.penalty.value(w, h), loss, squared, converged, {},
-          std::move(terms), problem.loss.smoothing};
+  return {std::move(factors),
+          loss + problem.penalty.value(w, h),
+          loss,
+          squared,
+          converged,
+          {},
+          std::move(terms),
+          problem.loss.smoothing};
 }
 
 // The objective as the loop saw it.
@@ -104,7 +110,8 @@ double smoothed_objective(const Problem& problem, const Fit& fit, const Workers&
 Fit fit_from(Problem problem, Factors start, const Workers& workers) {
   Loop loop = make_loop(problem, workers);
   const Precision last = last_precision(problem);
-  for (Precision precision = first_precision(problem, start.w.rank());; precision = next(precision)) {
+  for (Precision precision = first_precision(problem, start.w.rank());;
+       precision = next(precision)) {
     const Stop stop = alternate(problem, precision, precision != last, start, loop, workers);
     if (stop == Stop::resolution) continue;
     Fit fit = finish(problem, std::move(start), stop == Stop::converged, workers);

@@ -86,10 +86,11 @@ std::optional<Stop> Loop::record(double kept, double resolution, bool refinable)
   return std::nullopt;
 }
 
+// The final solve for the scores may itself be worth many iterations.
 bool Loop::confirms(double exact_objective) const {
   const double estimate = trace_.objective.back();
   return exact_objective <= exact_fit_ ||
-         std::abs(estimate - exact_objective) <= control_.tol * kWindow * estimate;
+         std::abs(estimate - exact_objective) <= 10 * control_.tol * kWindow * estimate;
 }
 
 Trace Loop::finish(double exact_objective) {

@@ -24,7 +24,8 @@ Terms Penalty::terms(Side side, const Moments& own, const Moments& other) const 
     result.squares[r] = squares * other.gram(r, r);
     result.absolutes[r] = absolutes[side] * std::sqrt(other.gram(r, r)) / 2;
     const double on_length = absolutes[opposite(side)] * other.absolutes[r];
-    if (on_length > 0) result.squares[r] += std::min(kWall, on_length / (2 * std::sqrt(own.gram(r, r))));
+    if (on_length > 0)
+      result.squares[r] += std::min(kWall, on_length / (2 * std::sqrt(own.gram(r, r))));
   }
   return result;
 }

@@ -19,7 +19,7 @@ struct Strengths {
 
 // Constants that an earlier fit derived from the data, in scaled units.
 struct Derived {
-  std::optional<BySide<double>> l1_scale;
+  BySide<double> l1_scale = {0, 0};  // 0 if there is none
   std::optional<double> smoothing;
 };
 

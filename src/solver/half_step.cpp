@@ -18,11 +18,13 @@ bool has_absolutes(const Terms& terms) {
 Effort effort_for(const HalfStep& half) {
   const bool shared = half.request.sums == Sums::product;
   const double cost = shared ? half.work / static_cast<double>(half.terms.rank()) : half.work;
-  const auto sweeps = static_cast<Index>(std::clamp(std::round(knob("SW", 0.6) * std::sqrt(cost)), knob("SWMIN", 2), knob("SWMAX", 6)));
+  const auto sweeps = static_cast<Index>(std::clamp(std::round(knob("SW", 1.2) * std::sqrt(cost)),
+                                                    knob("SWMIN", 2), knob("SWMAX", 8)));
   if (half.terms.any_sign) {
     return has_absolutes(half.terms) ? Effort{4 * sweeps, false} : Effort{0, true};
   }
-  return {sweeps, collinearity(half.gram) > knob("VIF", 300)};
+  return {sweeps,
+          collinearity(half.gram) > (half.signed_basis ? knob("VIFS", 30) : knob("VIF", 300))};
 }
 
 }  // namespace
@@ -39,7 +41,8 @@ std::unique_ptr<Step<T>> make_step(const HalfStep& half) {
   if (half.request.sums == Sums::ratio) {
     return ratio_step<T>(half.request.loss, half.terms, half.with_value);
   }
-  if (half.solver.kind == Solver::Kind::mu && !half.terms.any_sign) return multiplicative_step<T>(half);
+  if (half.solver.kind == Solver::Kind::mu && !half.terms.any_sign)
+    return multiplicative_step<T>(half);
   if (half.request.sums == Sums::product) {
     return shared_gram_step<T>(half.gram, half.terms, effort_for(half), half.with_value);
   }
@@ -66,8 +69,8 @@ void extrapolate(const HalfStep& half, const T* from, const T* to, T* out) {
   }
 }
 
-#define NONNEG_HALF_STEP(T)                                                                   \
-  template std::unique_ptr<Step<T>> make_step(const HalfStep&); \
+#define NONNEG_HALF_STEP(T)                                                       \
+  template std::unique_ptr<Step<T>> make_step(const HalfStep&);                   \
   template std::unique_ptr<Step<T>> make_step(const HalfStep&, const Access<T>&); \
   template void extrapolate(const HalfStep&, const T*, const T*, T*);
 NONNEG_HALF_STEP(float)

@@ -65,7 +65,8 @@ class MultiplicativeStep final : public Step<T> {
     if (shared_) return loops_.value(gram_.data(), rank_, sums.first, h);
     T change[kLanes];
     loops_.change_each(sums.second, rank_, sums.first, before, h, change);
-    return std::accumulate(sums.loss, sums.loss + lanes, std::accumulate(change, change + lanes, 0.0));
+    return std::accumulate(sums.loss, sums.loss + lanes,
+                           std::accumulate(change, change + lanes, 0.0));
   }
 
   const Kernels<T>& loops_ = kernels<T>();

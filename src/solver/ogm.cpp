@@ -29,7 +29,8 @@ class OgmStep final : public Step<double> {
       for (Index r = 0; r < other.rank(); ++r) widths_[t] += other(t, r) * other(t, r);
       widths_[t] = std::sqrt(widths_[t]);
     }
-    const double mean = std::reduce(widths_.begin(), widths_.end()) / static_cast<double>(other.size());
+    const double mean =
+        std::reduce(widths_.begin(), widths_.end()) / static_cast<double>(other.size());
     lambda_ = mean > 0 ? half.request.loss.smoothing / mean : 1;
   }
 
