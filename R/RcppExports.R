@@ -29,6 +29,18 @@ cpp_inner <- function(a, b, threads) {
     .Call(`_nonneg_cpp_inner`, a, b, threads)
 }
 
+cpp_semi_rank <- function(x, tol, zero_tol, eliminate, threads) {
+    .Call(`_nonneg_cpp_semi_rank`, x, tol, zero_tol, eliminate, threads)
+}
+
+cpp_wedderburn <- function(x, tol, threads) {
+    .Call(`_nonneg_cpp_wedderburn`, x, tol, threads)
+}
+
+cpp_nonneg_rank <- function(x, starts, seed, threads) {
+    .Call(`_nonneg_cpp_nonneg_rank`, x, starts, seed, threads)
+}
+
 cpp_fit <- function(orders, threads, progress) {
     .Call(`_nonneg_cpp_fit`, orders, threads, progress)
 }

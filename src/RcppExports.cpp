@@ -85,6 +85,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_semi_rank
+Rcpp::List cpp_semi_rank(SEXP x, double tol, double zero_tol, bool eliminate, int threads);
+RcppExport SEXP _nonneg_cpp_semi_rank(SEXP xSEXP, SEXP tolSEXP, SEXP zero_tolSEXP, SEXP eliminateSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type tol(tolSEXP);
+    Rcpp::traits::input_parameter< double >::type zero_tol(zero_tolSEXP);
+    Rcpp::traits::input_parameter< bool >::type eliminate(eliminateSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_semi_rank(x, tol, zero_tol, eliminate, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_wedderburn
+Rcpp::List cpp_wedderburn(SEXP x, double tol, int threads);
+RcppExport SEXP _nonneg_cpp_wedderburn(SEXP xSEXP, SEXP tolSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type tol(tolSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_wedderburn(x, tol, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_nonneg_rank
+Rcpp::List cpp_nonneg_rank(SEXP x, int starts, double seed, int threads);
+RcppExport SEXP _nonneg_cpp_nonneg_rank(SEXP xSEXP, SEXP startsSEXP, SEXP seedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nonneg_rank(x, starts, seed, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit
 Rcpp::List cpp_fit(const Rcpp::List& orders, int threads, SEXP progress);
 RcppExport SEXP _nonneg_cpp_fit(SEXP ordersSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -188,6 +227,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_close_data", (DL_FUNC) &_nonneg_cpp_close_data, 1},
     {"_nonneg_cpp_reconstruct", (DL_FUNC) &_nonneg_cpp_reconstruct, 3},
     {"_nonneg_cpp_inner", (DL_FUNC) &_nonneg_cpp_inner, 3},
+    {"_nonneg_cpp_semi_rank", (DL_FUNC) &_nonneg_cpp_semi_rank, 5},
+    {"_nonneg_cpp_wedderburn", (DL_FUNC) &_nonneg_cpp_wedderburn, 3},
+    {"_nonneg_cpp_nonneg_rank", (DL_FUNC) &_nonneg_cpp_nonneg_rank, 4},
     {"_nonneg_cpp_fit", (DL_FUNC) &_nonneg_cpp_fit, 3},
     {"_nonneg_cpp_scores", (DL_FUNC) &_nonneg_cpp_scores, 7},
     {"_nonneg_cpp_max_complexity", (DL_FUNC) &_nonneg_cpp_max_complexity, 6},
