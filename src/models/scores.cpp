@@ -14,6 +14,46 @@ constexpr Effort kExact = {8, true};
 
 Effort exact_effort(const Terms& terms) { return terms.any_sign ? Effort{0, true} : kExact; }
 
+// One item's trial point and its best point so far. Both moves say whether the item is done.
+template <class T>
+struct Lane {
+  T* trial;
+  T* best;
+  Index end;
+
+  // Keeps the trial, and heads for `next`. Near 0 a beta-divergence is so steep that Newton's steps
+  // only double a score. So they stop short of 0, and a score that still climbs is not done.
+  bool advance(const T* next, bool newton, double tiny) const {
+    T size = 0;
+    for (Index at = 0; at < end; at += kLanes) size = std::max(size, best[at] = trial[at]);
+    const T noise = 100 * std::numeric_limits<T>::epsilon() * size;
+    T move = 0;
+    bool climbs = false;
+    for (Index at = 0; at < end; at += kLanes) {
+      move = std::max(move, std::abs(next[at] - best[at]));
+      climbs |= newton && next[at] > T{1.25} * best[at] + noise;
+    }
+    const bool done = move <= tiny * size && !climbs;
+    const T short_by = newton && !done && size > 0 ? std::min<T>(move / size, 0.25) : 0;
+    for (Index at = 0; at < end; at += kLanes) {
+      trial[at] = next[at] + short_by * (best[at] - next[at]);
+      if (done) best[at] = trial[at];
+    }
+    return done;
+  }
+
+  bool retreat(double tiny) const {
+    T size = 0;
+    T move = 0;
+    for (Index at = 0; at < end; at += kLanes) {
+      trial[at] = (trial[at] + best[at]) / 2;
+      size = std::max(size, best[at]);
+      move = std::max(move, std::abs(trial[at] - best[at]));
+    }
+    return move <= tiny * size;
+  }
+};
+
 template <class T>
 class ItemSolver {
  public:
@@ -58,6 +98,7 @@ class ItemSolver {
     constexpr int kMostPasses = 200;
     const auto step = item_gram_step<T>(terms_, {2, true}, false);
     const Index rank = items_.rank();
+    const bool newton = loss.family == Loss::Family::beta;
     Factor<T> best = items_.copy();
     Vector lowest(items_.size(), std::numeric_limits<double>::infinity());
     std::vector<char> done(items_.size());
@@ -69,24 +110,16 @@ class ItemSolver {
       T* const h = items_.block(sums.block);
       T* const kept = best.block(sums.block);
       std::vector<T> next(h, h + items_.block_size());
-      if (loss.family == Loss::Family::beta) damp(sums, h);
+      if (newton) damp(sums, h);
       step->improve(sums, lanes, next.data());
       for (Index lane = 0; lane < lanes; ++lane) {
         if (done[first + lane] != 0) continue;
         const double value = sums.loss[lane] + terms_value(terms_, h + lane, 1);
         const bool fell = value <= lowest[first + lane] * (1 + 1000 * kEpsilon);
         if (fell) lowest[first + lane] = std::max(value, 0.0);
-        T move = 0;
-        T size = 0;
-        for (Index at = lane; at < rank * kLanes; at += kLanes) {
-          if (fell) kept[at] = h[at];
-          h[at] = fell ? next[at] : (h[at] + kept[at]) / 2;
-          move = std::max(move, std::abs(h[at] - kept[at]));
-          size = std::max(size, std::abs(kept[at]));
-        }
-        if (move > tiny * size) continue;
-        for (Index at = lane; at < rank * kLanes; at += kLanes) kept[at] = h[at];
-        done[first + lane] = 1;
+        const Lane<T> item = {h + lane, kept + lane, rank * kLanes};
+        const bool ends = fell ? item.advance(next.data() + lane, newton, tiny) : item.retreat(tiny);
+        done[first + lane] = ends ? 1 : 0;
       }
       settled[sums.block] = std::count(&done[first], &done[first] + lanes, 0) == 0 ? 1 : 0;
     };

@@ -21,7 +21,7 @@ Starter::Starter(Order& order, const Workers& workers)
   const Problem& problem = order.problem;
   const bool semi = problem.any_sign.rows;
   // Spare vectors sharpen the leading ones, and fill out the kernels' rows for nothing.
-  const Index count = row_stride<float>(order.rank + (semi ? order.rank * knob("EXTRAS", 0.5) : 0) +
+  const Index count = row_stride<float>(order.rank + (semi ? order.rank * knob("EXTRAS", 0.75) : 0) +
                                         knob("EXTRA", 4));
   const bool sketches = may_sketch(order) && Sketch::pays(problem, order.rank, count) &&
                         (order.start != Start::given || order.runs > 1);
