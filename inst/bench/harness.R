@@ -1,0 +1,127 @@
+# Time to equal quality. README.md gives the method; matrix.R has the workloads.
+
+threads <- 2
+marks <- c(0.01, 0.001)
+
+real_data <- function(name) readRDS(file.path(Sys.getenv("NONNEG_DATA"), paste0(name, ".rds")))
+
+timed <- function(expression) {
+  start <- Sys.time()
+  value <- expression
+  list(value = value, seconds = as.numeric(Sys.time() - start, units = "secs"))
+}
+
+# Outside every solver, in double precision: the relative error, or else the loss itself.
+quality <- function(x, w, h, loss) {
+  if (isS4(x) && loss == "frobenius") {
+    squares <- sum(x@x^2)
+    fitted <- sum(crossprod(w) * tcrossprod(h)) - 2 * sum(as.matrix(Matrix::crossprod(w, x)) * h)
+    return(sqrt(1 + fitted / squares))
+  }
+  if (isS4(x)) {
+    columns <- rep(seq_len(ncol(x)), diff(x@p))
+    y <- 0
+    for (r in seq_len(ncol(w))) y <- y + w[, r][x@i + 1L] * h[r, ][columns]
+    return(sum(x@x * log(x@x / y) - x@x) + sum(colSums(w) * rowSums(h)))
+  }
+  y <- w %*% h
+  switch(loss,
+    frobenius = sqrt(sum((x - y)^2, na.rm = TRUE) / sum(x^2, na.rm = TRUE)),
+    kl = sum((x * log(x / y))[x > 0]) - sum(x) + sum(y),
+    is = sum(x / y - log(x / y) - 1),
+    l1 = sum(abs(x - y))
+  )
+}
+
+# Whole calls with ever more iterations, until one reaches `goal` or the next would exceed `cap`
+# seconds. fit(work, iterations, seed) gives `w` and `h`; `iterations = NULL` is the default call.
+ladder <- function(fit, work, seed, goal, cap, growth) {
+  rungs <- NULL
+  iterations <- 1
+  repeat {
+    run <- timed(fit(work, iterations, seed))
+    seconds <- if (is.null(run$value$seconds)) run$seconds else run$value$seconds
+    reached <- quality(work$x, unname(run$value$w), unname(run$value$h), work$loss)
+    rungs <- rbind(rungs, data.frame(iterations, seconds, reached))
+    if (isTRUE(reached <= goal) || seconds * growth > cap || iterations > 1e4) return(rungs)
+    iterations <- ceiling(iterations * growth)
+  }
+}
+
+# Ours is a call that was timed. A peer's is interpolated back from its first call that passes.
+seconds_to <- function(rungs, best, mark, interpolate) {
+  gap <- log(pmax(rungs$reached / best - 1, 1e-9))
+  first <- which(gap <= log(mark))[1]
+  if (is.na(first)) return(Inf)
+  if (!interpolate || first == 1 || !is.finite(gap[first - 1])) return(rungs$seconds[first])
+  stats::approx(gap[first - 0:1], rungs$seconds[first - 0:1], log(mark))$y
+}
+
+# A peer runs in a process of its own, with its own library and the BLAS that it likes.
+with_peer <- function(peer, work, use) {
+  old <- Sys.getenv(c("LD_PRELOAD", "OPENBLAS_NUM_THREADS"))
+  Sys.setenv(LD_PRELOAD = Sys.getenv("NONNEG_PEER_BLAS"), OPENBLAS_NUM_THREADS = 1)
+  worker <- parallel::makePSOCKcluster(1, master = "127.0.0.1")
+  do.call(Sys.setenv, as.list(old))
+  on.exit(parallel::stopCluster(worker))
+  parallel::clusterExport(worker, c("threads", "timed", "quality", "ladder"))
+  parallel::clusterExport(worker, c("peer", "work"), environment())
+  there <- function(call) parallel::clusterCall(worker, eval, call, globalenv())[[1]]
+  there(quote(invisible(c(library("Matrix"), fit <- peer(work), fit(work, 1, 1)))[0]))
+  use(there)
+}
+
+peer_rows <- function(peer, work, seeds, goal, cap) {
+  with_peer(peer, work, function(there) {
+    lapply(seeds, function(seed) there(bquote(ladder(fit, work, .(seed), .(goal), .(cap), 2))))
+  })
+}
+
+default_call <- function(fit, work) {
+  run <- timed(fit(work, NULL, 1))
+  seconds <- if (is.null(run$value$seconds)) run$seconds else run$value$seconds
+  c(seconds, quality(work$x, unname(run$value$w), unname(run$value$h), work$loss))
+}
+
+ours <- function(work, iterations, seed, ...) {
+  set.seed(seed)
+  control <- if (!is.null(iterations)) nonneg::fit_control(tol = 0, max_iter = iterations)
+  if (!work$signed) return(nonneg::nmf(work$x, work$rank, work$loss, control = control, ...))
+  nonneg::snmf(work$x, work$rank, ridge = if (!is.null(iterations)) 0, control = control, ...)
+}
+
+# Every peer runs once. Those that come first at a mark run with two more seeds.
+compare <- function(work, peers) {
+  options(nonneg.threads = threads)
+  own_default <- default_call(ours, work)
+  long <- ours(work, work$long, 4)
+  best <- min(quality(work$x, long$w, long$h, work$loss), own_default[2])
+  goal <- best * (1 + min(marks))
+  own_default <- default_call(ours, work)
+  ladders <- list(nonneg = lapply(1:3, function(seed) ladder(ours, work, seed, goal, work$cap, 1.4)))
+  defaults <- list(nonneg = own_default)
+  for (name in names(peers)) {
+    ladders[[name]] <- peer_rows(peers[[name]], work, 1, goal, work$cap)
+    defaults[[name]] <- with_peer(peers[[name]], work, function(there) {
+      there(bquote(.(default_call)(fit, work)))
+    })
+  }
+  times <- function(mark) {
+    vapply(names(ladders), function(name) {
+      stats::median(vapply(ladders[[name]], seconds_to, 0, best, mark, name != "nonneg"))
+    }, 0)
+  }
+  firsts <- unlist(lapply(marks, function(mark) names(which.min(Filter(is.finite, times(mark)[-1])))))
+  for (name in unique(firsts)) {
+    ladders[[name]] <- c(ladders[[name]], peer_rows(peers[[name]], work, 2:3, goal, work$cap))
+  }
+  rungs <- lapply(ladders, function(seeds) do.call(rbind, seeds))
+  lowest <- vapply(rungs, function(all) min(all$reached, na.rm = TRUE), 0)
+  best <- min(best, lowest, vapply(defaults, `[`, 0, 2), na.rm = TRUE)
+  cat(sprintf("\n%s: best %.7g\n", work$name, best))
+  print(data.frame(
+    to_1 = times(marks[1]), to_0.1 = times(marks[2]),
+    longest = vapply(rungs, function(all) max(all$seconds), 0), lowest_pct = 100 * (lowest / best - 1),
+    default = vapply(defaults, `[`, 0, 1), default_pct = 100 * (vapply(defaults, `[`, 0, 2) / best - 1)
+  ), digits = 3)
+}
