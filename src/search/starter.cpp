@@ -1,6 +1,5 @@
 #include "search/starter.h"
 
-#include "core/error.h"
 #include "core/knob.h"
 #include "init/complete.h"
 
@@ -52,7 +51,7 @@ Factors Starter::bare(Index run, const Workers& workers) {
     case Start::kmeans:
       return kmeans_start(order_.problem.data->summary(), spectrum_, order_.rank, random, workers);
     case Start::shifted_svd:
-      throw Error("The SVD start is not built.");
+      return shifted_svd_start(spectrum_, order_.rank, workers);
     case Start::random:
       break;
   }
