@@ -88,7 +88,7 @@ void Workers::for_ranges(Index count, Index size,
 }
 
 Workers Workers::for_work(double operations) const {
-  constexpr double kOperationsPerThread = 2e5;
+  constexpr double kOperationsPerThread = 5e4;
   return {static_cast<int>(std::clamp<double>(operations / kOperationsPerThread, 1, threads_)),
           *watch_, share_};
 }

@@ -34,7 +34,7 @@ Matrix take_values(const Eigenpairs& pairs, double squares, Index rank, Spectrum
 // From the Gram matrix of the shorter side.
 Spectrum exact_spectrum(const Data& data, Side side, const Panels<double>& panels,
                         const SpectrumRequest& request, const Workers& workers) {
-  const Index count = std::min(request.count, data.size(side));
+  const Index count = request.with_spares ? std::min(request.count, data.size(side)) : request.rank;
   const Eigenpairs pairs = largest_eigenpairs(panel_gram(panels, workers), count, workers);
   Spectrum spectrum;
   spectrum.exact = true;

@@ -24,6 +24,7 @@ struct SpectrumRequest {
   Index rank;
   Index count;  // of triplets, at least `rank`, if the data has so many
   Accuracy accuracy;
+  bool with_spares;  // otherwise there may be only `rank` triplets
   bool with_rows;  // otherwise the rows' vectors may be left empty
 };
 

@@ -31,7 +31,7 @@ Starter::Starter(Order& order, const Workers& workers)
                             : semi && problem.loss.is_squares() ? Accuracy::good
                                                                 : Accuracy::rough;
   const bool with_rows = !semi || order.start == Start::nndsvd;
-  spectrum_ = leading_spectrum(*problem.data, {order.rank, count, accuracy, with_rows}, workers);
+  spectrum_ = leading_spectrum(*problem.data, {order.rank, count, accuracy, sketches, with_rows}, workers);
   // The sketch is about to take the vectors that this start needs.
   if (order.start == Start::nndsvd) given_ = nndsvd_start(spectrum_, order.rank);
   if (sketches) sketch_.emplace(problem, spectrum_);

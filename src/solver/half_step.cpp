@@ -23,8 +23,7 @@ Effort effort_for(const HalfStep& half) {
   if (half.terms.any_sign) {
     return has_absolutes(half.terms) ? Effort{4 * sweeps, false} : Effort{0, true};
   }
-  return {sweeps,
-          collinearity(half.gram) > (half.signed_basis ? knob("VIFS", 10) : knob("VIF", 300))};
+  return {sweeps, collinearity(half.gram) > (half.signed_basis ? knob("VIFS", 10) : knob("VIF", 300))};
 }
 
 }  // namespace
