@@ -21,14 +21,6 @@ cpp_close_data <- function(handle) {
     invisible(.Call(`_nonneg_cpp_close_data`, handle))
 }
 
-cpp_reconstruct <- function(a, b, threads) {
-    .Call(`_nonneg_cpp_reconstruct`, a, b, threads)
-}
-
-cpp_inner <- function(a, b, threads) {
-    .Call(`_nonneg_cpp_inner`, a, b, threads)
-}
-
 cpp_semi_rank <- function(x, tol, zero_tol, eliminate, threads) {
     .Call(`_nonneg_cpp_semi_rank`, x, tol, zero_tol, eliminate, threads)
 }
@@ -39,6 +31,22 @@ cpp_wedderburn <- function(x, tol, threads) {
 
 cpp_nonneg_rank <- function(x, starts, seed, threads) {
     .Call(`_nonneg_cpp_nonneg_rank`, x, starts, seed, threads)
+}
+
+cpp_reconstruct <- function(a, b, threads) {
+    .Call(`_nonneg_cpp_reconstruct`, a, b, threads)
+}
+
+cpp_inner <- function(a, b, threads) {
+    .Call(`_nonneg_cpp_inner`, a, b, threads)
+}
+
+cpp_column_lengths <- function(x) {
+    .Call(`_nonneg_cpp_column_lengths`, x)
+}
+
+cpp_arrange <- function(x, order, scales, transposed) {
+    .Call(`_nonneg_cpp_arrange`, x, order, scales, transposed)
 }
 
 cpp_fit <- function(orders, threads, progress) {

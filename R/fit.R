@@ -34,12 +34,8 @@ fit_format <- 1L
 new_matrix_fit <- function(result, job) {
   data <- job$data
   result <- arrange_components(result, job)
-  factors <- result[c("basis", "scores")][data$modes]
-  for (mode in 1:2) {
-    dimnames(factors[[mode]]) <- c(data$dimnames[mode] %||% list(NULL), list(result$names))
-  }
   fit <- c(
-    list(w = factors[[1]], h = t(factors[[2]])),
+    result[c("w", "h")],
     result[c("objective", "loss_value", "relative_error")],
     run_fields(result$trace, result$seconds, result$converged, result$objectives),
     if (job$model$signed_basis) svd_fields(result),
@@ -54,7 +50,8 @@ new_matrix_fit <- function(result, job) {
 }
 
 run_fields <- function(objective, seconds, converged, starts) {
-  trace <- list2DF(list(iteration = seq_along(objective), objective = objective, seconds = seconds))
+  trace <- list(iteration = seq_along(objective), objective = objective, seconds = seconds)
+  trace <- structure(trace, class = "data.frame", row.names = c(NA, -length(objective)))
   list(iterations = length(objective), converged = converged, trace = trace, starts = starts)
 }
 
@@ -66,25 +63,30 @@ svd_fields <- function(result) {
   )
 }
 
-# From basis vectors of length 1, in the engine's order, to the scale and order that users see.
+# From basis vectors of length 1, in the engine's order, to the `w` and `h` that users see.
 arrange_components <- function(result, job) {
-  fixed <- seq_len(ncol(job$fixed) %||% 0)
+  rank <- job$order$rank
+  free <- seq_len(rank) > (ncol(job$fixed) %||% 0)
   by_mass <- is_kl(job$model$loss)
-  if (by_mass || length(fixed) > 0) {
-    lengths <- if (by_mass) reciprocal(colSums(result$basis)) else rep(1, job$order$rank)
-    if (length(fixed) > 0) lengths[fixed] <- column_lengths(job$fixed)
-    result$basis <- scale_columns(result$basis, lengths)
-    result$basis[, fixed] <- job$fixed
-    result$scores <- scale_columns(result$scores, reciprocal(lengths))
+  lengths <- if (by_mass) reciprocal(colSums(result$basis)) else rep(1, rank)
+  if (!all(free)) lengths[!free] <- column_lengths(job$fixed)
+  sizes <- (if (by_mass) colSums else cpp_column_lengths)(result$scores) * reciprocal(lengths)
+  order <- order(free, -sizes * free, method = "radix")
+
+  scales <- list(basis = lengths * (sizes > 0), scores = reciprocal(lengths))
+  if (!all(free)) {
+    result$basis[, !free] <- job$fixed
+    scales$basis[!free] <- 1
   }
-  sizes <- if (by_mass) colSums(result$scores) else column_lengths(result$scores)
-  order <- c(fixed, setdiff(order(sizes, decreasing = TRUE), fixed))
-  result$basis <- result$basis[, order, drop = FALSE]
-  result$scores <- result$scores[, order, drop = FALSE]
-  result$basis[, setdiff(which(sizes[order] == 0), fixed)] <- 0
-  result$squares <- result$squares[order]
-  result$absolutes <- result$absolutes[order]
-  result$names <- component_names(job$order$rank, colnames(job$fixed))
+  names <- list(component_names(rank, colnames(job$fixed)))
+  labels <- job$data$dimnames %||% list(NULL, NULL)
+  roles <- c("basis", "scores")[job$data$modes]
+  w <- cpp_arrange(result[[roles[1]]], order, scales[[roles[1]]], FALSE)
+  h <- cpp_arrange(result[[roles[2]]], order, scales[[roles[2]]], TRUE)
+  dimnames(w) <- c(labels[1], names)
+  dimnames(h) <- c(names, labels[2])
+  result[c("w", "h", "squares", "absolutes")] <-
+    list(w, h, result$squares[order], result$absolutes[order])
   result
 }
 

@@ -61,30 +61,6 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// cpp_reconstruct
-Rcpp::NumericMatrix cpp_reconstruct(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, int threads);
-RcppExport SEXP _nonneg_cpp_reconstruct(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_reconstruct(a, b, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_inner
-Rcpp::NumericMatrix cpp_inner(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, int threads);
-RcppExport SEXP _nonneg_cpp_inner(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_inner(a, b, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_semi_rank
 Rcpp::List cpp_semi_rank(SEXP x, double tol, double zero_tol, bool eliminate, int threads);
 RcppExport SEXP _nonneg_cpp_semi_rank(SEXP xSEXP, SEXP tolSEXP, SEXP zero_tolSEXP, SEXP eliminateSEXP, SEXP threadsSEXP) {
@@ -121,6 +97,53 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_nonneg_rank(x, starts, seed, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_reconstruct
+Rcpp::NumericMatrix cpp_reconstruct(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, int threads);
+RcppExport SEXP _nonneg_cpp_reconstruct(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reconstruct(a, b, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_inner
+Rcpp::NumericMatrix cpp_inner(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, int threads);
+RcppExport SEXP _nonneg_cpp_inner(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_inner(a, b, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_column_lengths
+std::vector<double> cpp_column_lengths(const Rcpp::NumericMatrix& x);
+RcppExport SEXP _nonneg_cpp_column_lengths(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_column_lengths(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_arrange
+Rcpp::NumericMatrix cpp_arrange(const Rcpp::NumericMatrix& x, const std::vector<int>& order, const std::vector<double>& scales, bool transposed);
+RcppExport SEXP _nonneg_cpp_arrange(SEXP xSEXP, SEXP orderSEXP, SEXP scalesSEXP, SEXP transposedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type scales(scalesSEXP);
+    Rcpp::traits::input_parameter< bool >::type transposed(transposedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_arrange(x, order, scales, transposed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -225,11 +248,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_use_instruction_set", (DL_FUNC) &_nonneg_cpp_use_instruction_set, 1},
     {"_nonneg_cpp_open_data", (DL_FUNC) &_nonneg_cpp_open_data, 5},
     {"_nonneg_cpp_close_data", (DL_FUNC) &_nonneg_cpp_close_data, 1},
-    {"_nonneg_cpp_reconstruct", (DL_FUNC) &_nonneg_cpp_reconstruct, 3},
-    {"_nonneg_cpp_inner", (DL_FUNC) &_nonneg_cpp_inner, 3},
     {"_nonneg_cpp_semi_rank", (DL_FUNC) &_nonneg_cpp_semi_rank, 5},
     {"_nonneg_cpp_wedderburn", (DL_FUNC) &_nonneg_cpp_wedderburn, 3},
     {"_nonneg_cpp_nonneg_rank", (DL_FUNC) &_nonneg_cpp_nonneg_rank, 4},
+    {"_nonneg_cpp_reconstruct", (DL_FUNC) &_nonneg_cpp_reconstruct, 3},
+    {"_nonneg_cpp_inner", (DL_FUNC) &_nonneg_cpp_inner, 3},
+    {"_nonneg_cpp_column_lengths", (DL_FUNC) &_nonneg_cpp_column_lengths, 1},
+    {"_nonneg_cpp_arrange", (DL_FUNC) &_nonneg_cpp_arrange, 4},
     {"_nonneg_cpp_fit", (DL_FUNC) &_nonneg_cpp_fit, 3},
     {"_nonneg_cpp_scores", (DL_FUNC) &_nonneg_cpp_scores, 7},
     {"_nonneg_cpp_max_complexity", (DL_FUNC) &_nonneg_cpp_max_complexity, 6},

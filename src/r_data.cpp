@@ -1,8 +1,6 @@
 // R's matrices as the engine's data. R holds each by a handle, for the length of one call.
 #include "r_data.h"
 
-#include "linalg/products.h"
-
 namespace nonneg {
 namespace {
 
@@ -69,24 +67,3 @@ Rcpp::List cpp_open_data(SEXP x, SEXP weights, bool samples_in_columns, double s
 
 // [[Rcpp::export(rng = false)]]
 void cpp_close_data(SEXP handle) { Rcpp::XPtr<nonneg::Data>(handle).release(); }
-
-// tcrossprod(a, b), without the BLAS.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_reconstruct(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b,
-                                    int threads) {
-  if (a.ncol() != b.ncol()) Rcpp::stop("The fit's factors differ in their number of components.");
-  Rcpp::NumericMatrix product = Rcpp::no_init(a.nrow(), b.nrow());
-  const nonneg::Runtime runtime(threads);
-  nonneg::reconstruct(nonneg::to_factor(a), nonneg::to_factor(b), runtime.workers(),
-                      product.begin());
-  return product;
-}
-
-// crossprod(a, b), without the BLAS.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_inner(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b,
-                              int threads) {
-  if (a.nrow() != b.nrow()) Rcpp::stop("The factors differ in their length.");
-  const nonneg::Runtime runtime(threads);
-  return nonneg::to_r(nonneg::inner(nonneg::to_factor(a), nonneg::to_factor(b), runtime.workers()));
-}

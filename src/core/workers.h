@@ -41,4 +41,8 @@ class Workers {
   double share_;
 };
 
+// Runs task(begin, end) over ranges of blocks, each of which costs so many operations.
+void for_blocks(const Workers& workers, Index blocks, double block_cost,
+                const std::function<void(Index, Index)>& task);
+
 }  // namespace nonneg

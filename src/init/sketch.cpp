@@ -13,8 +13,8 @@ Sketch::Sketch(const Problem& problem, Spectrum& spectrum) {
     left = Factor<double>::zeros(spectrum.count(), spectrum.count());
     for (Index r = 0; r < left.rank(); ++r) left(r, r) = 1;
   }
-  Factor<double> right = spectrum.vectors.columns.copy();
-  right.transform([&](double value, Index r) { return value * spectrum.values[r]; });
+  Factor<double> right = spectrum.vectors.columns.map(
+      spectrum.count(), [&](double value, Index r) { return value * spectrum.values[r]; });
 
   // With the remainder in its objective, the tolerance means what it would on the data.
   const Summary& x = problem.data->summary();

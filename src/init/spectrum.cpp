@@ -74,7 +74,8 @@ Spectrum sketched_spectrum(const Data& data, Index rank, Index count, Index roun
   const Matrix scaled = take_values(pairs, data.summary().squares, rank, spectrum);
   left = multiply(left, pairs.vectors, workers);
   right = multiply(right, scaled, workers);
-  spectrum.vectors = {left.template release<double>(), right.template release<double>()};
+  spectrum.vectors = {left.template release<double>(&workers),
+                      right.template release<double>(&workers)};
   return spectrum;
 }
 

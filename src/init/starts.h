@@ -9,7 +9,7 @@ namespace nonneg {
 
 Factors random_start(const Problem& problem, Index rank, Random random);
 
-Factors nndsvd_start(const Spectrum& spectrum, Index rank);
+Factors nndsvd_start(const Spectrum& spectrum, Index rank, const Workers& workers);
 
 Factors kmeans_start(const Summary& x, const Spectrum& spectrum, Index rank, Random random,
                      const Workers& workers);

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
+#include "core/workers.h"
 #include "kernels/kernels.h"
 #include "linalg/buffer.h"
 
 namespace nonneg {
 
 // `size` items (the rows of w, or the columns of h) by `rank` components, in the kernels' blocks.
-// The lanes past the last item are 0.
+// The lanes past the last item are 0. What takes `workers` uses them if they are given.
 template <class T>
 class Factor {
  public:
@@ -35,12 +37,12 @@ class Factor {
     return result;
   }
 
-  void write_to(double* items) const {
-    for (Index b = 0; b < blocks(); ++b) {
+  void write_to(double* items, const Workers* workers = nullptr) const {
+    for_each_block(workers, [&](Index b) {
       for (Index r = 0; r < rank_; ++r) {
         std::copy_n(block(b) + r * kLanes, lanes(b), items + r * size_ + b * kLanes);
       }
-    }
+    });
   }
 
   Matrix to_matrix() const {
@@ -51,9 +53,16 @@ class Factor {
 
   // Copies are large, so they are asked for by name.
   template <class To = T>
-  Factor<To> copy() const {
-    Factor<To> result(size_, rank_);
-    std::copy_n(block(0), values_.size(), result.block(0));
+  Factor<To> copy(const Workers* workers = nullptr) const {
+    return map<To>(
+        rank_, [](T value, Index) { return value; }, workers);
+  }
+
+  // The first components, with change(value, component) for each value. It must keep 0 at 0.
+  template <class To = T, class Change>
+  Factor<To> map(Index rank, const Change& change, const Workers* workers = nullptr) const {
+    Factor<To> result(size_, rank);
+    for_each_block(workers, [&](Index b) { map_block(block(b), rank, change, result.block(b)); });
     return result;
   }
 
@@ -62,12 +71,12 @@ class Factor {
 
   // Leaves this factor empty, and copies only to change the precision.
   template <class To>
-  Factor<To> release() {
+  Factor<To> release(const Workers* workers = nullptr) {
     Factor<T> taken = std::exchange(*this, {});
     if constexpr (std::is_same_v<To, T>) {
       return taken;
     } else {
-      return taken.template copy<To>();
+      return taken.template copy<To>(workers);
     }
   }
 
@@ -87,9 +96,7 @@ class Factor {
 
   // The first components.
   Factor leading(Index rank) const {
-    Factor part(size_, rank);
-    for (Index b = 0; b < blocks(); ++b) std::copy_n(block(b), part.block_size(), part.block(b));
-    return part;
+    return map(rank, [](T value, Index) { return value; });
   }
 
   Factor slice(Index first, Index count) const {
@@ -107,15 +114,8 @@ class Factor {
 
   // Replaces each value by change(value, component).
   template <class Change>
-  void transform(const Change& change) {
-    for (Index b = 0; b < blocks(); ++b) {
-      for (Index r = 0; r < rank_; ++r) {
-        T* const values = block(b) + r * kLanes;
-        for (Index lane = 0; lane < kLanes; ++lane) {
-          values[lane] = static_cast<T>(change(values[lane], r));
-        }
-      }
-    }
+  void transform(const Change& change, const Workers* workers = nullptr) {
+    for_each_block(workers, [&](Index b) { map_block(block(b), rank_, change, block(b)); });
     clear_padding();
   }
 
@@ -126,6 +126,26 @@ class Factor {
   }
 
  private:
+  template <class Use>
+  void for_each_block(const Workers* workers, const Use& use) const {
+    const auto range = [&](Index begin, Index end) {
+      for (Index b = begin; b < end; ++b) use(b);
+    };
+    if (workers == nullptr) return range(0, blocks());
+    for_blocks(*workers, blocks(), static_cast<double>(8 * block_size()), range);
+  }
+
+  // The local array rules out aliasing, which lets the compiler use vectors.
+  template <class To, class Change>
+  static void map_block(const T* from, Index rank, const Change& change, To* to) {
+    for (Index r = 0; r < rank; ++r, from += kLanes, to += kLanes) {
+      To values[kLanes];
+      for (Index lane = 0; lane < kLanes; ++lane)
+        values[lane] = static_cast<To>(change(from[lane], r));
+      std::memcpy(to, values, sizeof values);
+    }
+  }
+
   Index size_ = 0;
   Index rank_ = 0;
   Buffer<T> values_;

@@ -21,15 +21,6 @@ Matrix sum_over_blocks(const Workers& workers, Index blocks, Index rows, Index c
 
 }  // namespace
 
-void for_blocks(const Workers& workers, Index blocks, double block_cost,
-                const std::function<void(Index, Index)>& task) {
-  // Enough tasks to even out the threads, each short enough to answer an interrupt.
-  const Workers team = workers.for_work(static_cast<double>(blocks) * block_cost);
-  const Index tasks = team.threads() == 1 ? 1 : 8 * Index{team.threads()};
-  const auto longest = static_cast<Index>(2e7 / std::max(block_cost, 1.0));
-  team.for_ranges(blocks, std::max<Index>(1, std::min(ceil_div(blocks, tasks), longest)), task);
-}
-
 template <class T>
 Matrix inner(const Factor<T>& a, const Factor<T>& b, const Workers& workers) {
   Matrix result = sum_over_blocks(

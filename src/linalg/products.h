@@ -26,8 +26,4 @@ Vector absolute_sums(const Factor<T>& a, const Workers& workers);
 template <class T>
 Buffer<T> to_rows(const Factor<T>& a, const Workers& workers);
 
-// Runs task(begin, end) over ranges of blocks, each of which costs so many operations.
-void for_blocks(const Workers& workers, Index blocks, double block_cost,
-                const std::function<void(Index, Index)>& task);
-
 }  // namespace nonneg

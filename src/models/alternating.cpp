@@ -20,11 +20,11 @@ class Alternating final : public Model {
         x_(problem.data->summary()),
         by_residuals_(by_residuals),
         workers_(workers),
-        kept_(start.w.release<T>()),
-        lead_(kept_.copy()),
+        kept_(start.w.release<T>(&workers)),
+        lead_(kept_.copy(&workers)),
         trial_(kept_.size(), kept_.rank()),
         kept_h_(problem.penalty.moments(start.h, workers)),
-        columns_(make_columns(problem, start.h.release<T>(), workers)) {}
+        columns_(make_columns(problem, start.h.release<T>(&workers), workers)) {}
 
   double step(double extrapolation) override {
     const Moments w = problem_.penalty.moments(lead_, workers_);
@@ -76,7 +76,7 @@ class Alternating final : public Model {
     trial_ = {};
     Factor<T> h = columns_->release();
     columns_.reset();
-    return {kept_.template release<double>(), h.template release<double>()};
+    return {kept_.template release<double>(&workers_), h.template release<double>(&workers_)};
   }
 
  private:

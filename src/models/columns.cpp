@@ -16,7 +16,7 @@ class LocalColumns final : public Columns<T> {
         workers_(workers),
         kept_(std::move(h)),
         trial_(kept_.size(), kept_.rank()),
-        solved_(kept_.copy()) {}
+        solved_(kept_.copy(&workers)) {}
 
   PassResult pass(const Factor<T>& w, const HalfStep& half, const Request& /*next*/) override {
     const std::unique_ptr<Step<T>> step = make_step(half, Access<T>{data_, w, workers_});

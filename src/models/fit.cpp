@@ -47,8 +47,8 @@ void normalise(const Problem& problem, Factors& factors, const Workers& workers)
     lengths[r] = std::sqrt(w(r, r));
     inverses[r] = lengths[r] > 0 ? 1 / lengths[r] : 0;
   }
-  factors.w.transform([&](double value, Index r) { return value * inverses[r]; });
-  factors.h.transform([&](double value, Index r) { return value * lengths[r]; });
+  factors.w.transform([&](double value, Index r) { return value * inverses[r]; }, &workers);
+  factors.h.transform([&](double value, Index r) { return value * lengths[r]; }, &workers);
 }
 
 // Calls use(part, its first column) for each part of the data.
@@ -77,14 +77,17 @@ Fit finish(const Problem& problem, Factors factors, bool converged, const Worker
   const Moments w = problem.penalty.moments(factors.w, workers);
   Moments h = problem.penalty.moments(factors.h, workers);
   Terms terms = problem.terms(Side::columns, h, w);
-  if (converged) {
+  if (converged && problem.shards.empty()) {
+    factors.h = {};
+    factors.h = solve_items(*problem.data, Side::columns, factors.w, problem.loss, terms, workers);
+  } else if (converged) {
     for_parts(problem, [&](const Data& part, Index first) {
       const Factor<double> scores =
           solve_items(part, Side::columns, factors.w, problem.loss, terms, workers);
       factors.h.paste(first, scores, 0, scores.size());
     });
-    h = problem.penalty.moments(factors.h, workers);
   }
+  if (converged) h = problem.penalty.moments(factors.h, workers);
   Loss unsmoothed = problem.loss;
   unsmoothed.smoothing = 0;
   const double loss = measure(problem, unsmoothed, factors, workers);

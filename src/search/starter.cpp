@@ -20,8 +20,8 @@ Starter::Starter(Order& order, const Workers& workers)
   const Problem& problem = order.problem;
   const bool semi = problem.any_sign.rows;
   // Spare vectors sharpen the leading ones, and fill out the kernels' rows for nothing.
-  const Index count = row_stride<float>(order.rank + (semi ? order.rank * knob("EXTRAS", 0.75) : 0) +
-                                        knob("EXTRA", 4));
+  const Index count = row_stride<float>(
+      order.rank + (semi ? order.rank * knob("EXTRAS", 0.75) : 0) + knob("EXTRA", 4));
   const bool sketches = may_sketch(order) && Sketch::pays(problem, order.rank, count) &&
                         (order.start != Start::given || order.runs > 1);
   const bool computed = order.start != Start::given && order.start != Start::random;
@@ -31,9 +31,10 @@ Starter::Starter(Order& order, const Workers& workers)
                             : semi && problem.loss.is_squares() ? Accuracy::good
                                                                 : Accuracy::rough;
   const bool with_rows = !semi || order.start == Start::nndsvd;
-  spectrum_ = leading_spectrum(*problem.data, {order.rank, count, accuracy, sketches, with_rows}, workers);
+  spectrum_ =
+      leading_spectrum(*problem.data, {order.rank, count, accuracy, sketches, with_rows}, workers);
   // The sketch is about to take the vectors that this start needs.
-  if (order.start == Start::nndsvd) given_ = nndsvd_start(spectrum_, order.rank);
+  if (order.start == Start::nndsvd) given_ = nndsvd_start(spectrum_, order.rank, workers);
   if (sketches) sketch_.emplace(problem, spectrum_);
   spectrum_.vectors.rows = {};
 }
