@@ -1,6 +1,5 @@
 #include "init/complete.h"
 
-#include "core/knob.h"
 #include "models/scores.h"
 
 namespace nonneg {
@@ -40,13 +39,10 @@ void insert_known(const Factor<double>& known, Factors& start, const Workers& wo
 void lift_zeros(const Problem& problem, Factors& start, const Workers& workers) {
   const auto lift = [&](Factor<double>& factor, Index first) {
     Vector least = absolute_sums(factor, workers);
-    const double fallback = *std::max_element(least.begin(), least.end()) / 100;
+    const double largest = *std::max_element(least.begin(), least.end());
+    const double if_empty = largest > 0 ? largest / 100 : 1;
     for (double& sum : least) {
-      sum = knob("LIFT", 0.1) *
-            (sum > 0        ? sum
-             : fallback > 0 ? fallback
-                            : 1) /
-            static_cast<double>(factor.size());
+      sum = 0.1 * (sum > 0 ? sum : if_empty) / static_cast<double>(factor.size());
     }
     factor.transform(
         [&](double value, Index r) { return r < first ? value : std::max(value, least[r]); });

@@ -1,6 +1,5 @@
 #include "init/sketch.h"
 
-#include "core/knob.h"
 #include "data/low_rank.h"
 #include "init/complete.h"
 #include "models/fit.h"
@@ -29,7 +28,7 @@ bool Sketch::pays(const Problem& problem, Index rank, Index count) {
   const Summary& x = problem.data->summary();
   if (!problem.loss.is_squares() || !x.complete) return true;
   const Index items = x.size.columns + (problem.any_sign.rows ? count : x.size.rows);
-  return knob("SKETCH", 2) * static_cast<double>(items * (count + 2 * rank)) < x.work();
+  return 2 * static_cast<double>(items * (count + 2 * rank)) < x.work();
 }
 
 void Sketch::refine(const Problem& problem, double ridge, Factors& start,
@@ -38,8 +37,7 @@ void Sketch::refine(const Problem& problem, double ridge, Factors& start,
   small.data = data_.get();
   small.any_sign = problem.any_sign;
   small.penalty.squares = ridge;
-  small.control = {std::max(problem.control.tol, knob("WTOL", 2e-4)), Index(knob("WITER", 100)),
-                   problem.control.max_time};
+  small.control = {std::max(problem.control.tol, 2e-4), 100, problem.control.max_time};
 
   if (problem.any_sign.rows) start.w = {};
   fill_in(small, start, workers);

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "core/knob.h"
 #include "core/random.h"
 #include "data/low_rank.h"
 #include "linalg/eigen.h"
@@ -102,9 +101,8 @@ Spectrum completed_spectrum(const Data& data, Index rank, const Workers& workers
   Problem problem;
   problem.data = &data;
   problem.any_sign = {true, true};
-  problem.penalty.squares =
-      knob("CRIDGE", 1e-2) * (x.observed / x.cells()) * (1 - x.observed / x.cells());
-  problem.control.max_iter = knob("CITER", 4);
+  problem.penalty.squares = 1e-2 * (x.observed / x.cells()) * (1 - x.observed / x.cells());
+  problem.control.max_iter = 4;
   improve(problem, factors, workers);
   const double squared_error = exact_loss(data, {}, factors.w, factors.h, workers);
 
@@ -131,7 +129,7 @@ Spectrum leading_spectrum(const Data& data, const SpectrumRequest& request,
     if (panels) return exact_spectrum(data, shorter, *panels, request, workers);
   }
   const Index count = std::min(x.size[shorter], request.count);
-  const Index rounds = request.accuracy == Accuracy::best ? 12 : knob("ROUNDS", 3);
+  const Index rounds = request.accuracy == Accuracy::best ? 12 : 3;
   Spectrum spectrum = sketched_spectrum<float>(data, rank, count, rounds, workers);
   if (spectrum.error > 0.03) return spectrum;
   spectrum = {};  // single precision cannot see so small a remainder

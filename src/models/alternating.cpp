@@ -5,7 +5,6 @@
 
 #include <numeric>
 
-#include "core/knob.h"
 #include "core/random.h"
 #include "models/columns.h"
 
@@ -112,7 +111,7 @@ class Alternating final : public Model {
 
   // A smoothing that falls quickly, or far below the residuals, freezes the fit where it stands.
   double lower_smoothing() const {
-    return (problem_.solver.is_published() ? 0.8 : knob("RATE", 0.97)) * problem_.loss.smoothing;
+    return (problem_.solver.is_published() ? 0.8 : 0.97) * problem_.loss.smoothing;
   }
   bool smoothing_may_fall() const {
     return problem_.loss.family == Loss::Family::lp &&

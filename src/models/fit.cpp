@@ -1,6 +1,5 @@
 #include "models/fit.h"
 
-#include "core/knob.h"
 #include "models/alternating.h"
 #include "models/measure.h"
 #include "models/scores.h"
@@ -10,7 +9,7 @@ namespace {
 
 Precision first_precision(const Problem& problem, Index rank) {
   const Summary& x = problem.data->summary();
-  const bool small = x.work() * static_cast<double>(rank) < knob("SMALL", 3e5);
+  const bool small = x.work() * static_cast<double>(rank) < 3e5;
   // At other powers, small entries matter too much or their powers leave a float's range.
   const bool tame = problem.loss.family != Loss::Family::beta ||
                     (problem.loss.power >= 1 && problem.loss.power <= 3) ||

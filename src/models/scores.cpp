@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "core/knob.h"
 #include "linalg/products.h"
 #include "solver/half_step.h"
 
@@ -88,7 +87,7 @@ class ItemSolver {
     } else {
       items_.transform([](T, Index) { return 1; });
       const auto step = ratio_step<T>(loss, terms_, false);
-      for (int turn = 0; turn < knob("MU0", 6); ++turn) apply(*step, {Sums::ratio, loss});
+      for (int turn = 0; turn < 6; ++turn) apply(*step, {Sums::ratio, loss});
     }
   }
 
@@ -188,7 +187,7 @@ Factor<double> solve_items(const Data& data, Side side, const Factor<double>& ot
   } else {
     solver.approach(loss);
   }
-  solver.settle(loss, knob("SETTLE", 1e-5));
+  solver.settle(loss, 1e-5);
   return std::move(solver.items());
 }
 

@@ -1,6 +1,5 @@
 #include "search/starter.h"
 
-#include "core/knob.h"
 #include "init/complete.h"
 
 namespace nonneg {
@@ -20,8 +19,7 @@ Starter::Starter(Order& order, const Workers& workers)
   const Problem& problem = order.problem;
   const bool semi = problem.any_sign.rows;
   // Spare vectors sharpen the leading ones, and fill out the kernels' rows for nothing.
-  const Index count = row_stride<float>(
-      order.rank + (semi ? order.rank * knob("EXTRAS", 0.75) : 0) + knob("EXTRA", 4));
+  const Index count = row_stride<float>(order.rank + (semi ? 3 * order.rank / 4 : 0) + 4);
   const bool sketches = may_sketch(order) && Sketch::pays(problem, order.rank, count) &&
                         (order.start != Start::given || order.runs > 1);
   const bool computed = order.start != Start::given && order.start != Start::random;

@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "core/knob.h"
 #include "linalg/inverse.h"
 
 namespace nonneg {
@@ -18,12 +17,11 @@ bool has_absolutes(const Terms& terms) {
 Effort effort_for(const HalfStep& half) {
   const bool shared = half.request.sums == Sums::product;
   const double cost = shared ? half.work / static_cast<double>(half.terms.rank()) : half.work;
-  const auto sweeps = static_cast<Index>(std::clamp(std::round(knob("SW", 1.2) * std::sqrt(cost)),
-                                                    knob("SWMIN", 2), knob("SWMAX", 8)));
+  const auto sweeps = std::clamp<Index>(std::lround(1.2 * std::sqrt(cost)), 2, 8);
   if (half.terms.any_sign) {
     return has_absolutes(half.terms) ? Effort{4 * sweeps, false} : Effort{0, true};
   }
-  return {sweeps, collinearity(half.gram) > (half.signed_basis ? knob("VIFS", 10) : knob("VIF", 300))};
+  return {sweeps, collinearity(half.gram) > (half.signed_basis ? 10 : 300)};
 }
 
 }  // namespace
