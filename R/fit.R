@@ -24,8 +24,8 @@
 #'   \item{`settings`}{The choices made, with every constant that was derived from the data.}
 #'   \item{`format`}{The number of this layout.}
 #' }
-#' @seealso [predict.nonneg_matrix()], [fitted.nonneg_fit()], [summary.nonneg_matrix()],
-#'   [plot.nonneg_matrix()]
+#' @seealso [predict.nonneg_matrix()], [fitted.nonneg_fit()], [summary.nonneg_fit()],
+#'   [plot.nonneg_fit()]
 #' @name nonneg_fit
 NULL
 

@@ -1,58 +1,9 @@
-#' Print and summarise a matrix fit
-#'
-#' @param x For `print()`, a matrix [fit][nonneg_fit]. For `summary()`, optionally the data that was
-#'   fitted, which adds the quartiles of the residuals.
-#' @param object A matrix [fit][nonneg_fit].
-#' @param ... Not used.
-#' @return `summary()` gives a list with the `fit`, the `residuals`' quartiles or `NULL`, and
-#'   `components`, a data frame with a row for each component: its `share` of the components' total
-#'   size (squared length, or mass under the KL loss), and the fractions of zeros in its `basis`
-#'   vector and its `scores`.
-#' @examples
-#' summary(nmf(volcano, 3), volcano)
-#' @export
-summary.nonneg_matrix <- function(object, x = NULL, ...) {
-  check_no_dots(...)
-  basis <- basis_of(check_fit(object))
-  scores <- scores_of(object)
-  components <- data.frame(
-    share = component_shares(object),
-    basis_zeros = colMeans(basis == 0),
-    score_zeros = colMeans(scores == 0),
-    row.names = colnames(basis)
-  )
-  residuals <- if (!is.null(x)) stats::residuals(object, x)
-  if (is_entries(residuals)) residuals <- residuals$value
-  quartiles <- if (!is.null(x)) stats::quantile(residuals, na.rm = TRUE)
-  structure(
-    list(fit = object, components = components, residuals = quartiles),
-    class = "nonneg_summary"
-  )
-}
+# The few lines that describe a fit.
 
-component_shares <- function(fit) {
-  size <- if (is_kl(fit$settings$loss)) colSums else column_lengths
-  sizes <- size(basis_of(fit)) * size(scores_of(fit))
-  sizes <- (sizes * reciprocal(max(sizes)))^(if (is_kl(fit$settings$loss)) 1 else 2)
-  sizes * reciprocal(sum(sizes))
-}
-
-#' @rdname summary.nonneg_matrix
+#' @rdname summary.nonneg_fit
 #' @export
 print.nonneg_matrix <- function(x, ...) {
   cat(fit_title(check_fit(x)), paste0("  ", c(shape_line(x), fit_lines(x), run_line(x))), sep = "\n")
-  invisible(x)
-}
-
-#' @export
-print.nonneg_summary <- function(x, ...) {
-  print(x$fit)
-  cat("\nComponents:\n")
-  print(round(x$components, 3))
-  if (!is.null(x$residuals)) {
-    cat("\nResiduals:\n")
-    print(signif(x$residuals, 4))
-  }
   invisible(x)
 }
 

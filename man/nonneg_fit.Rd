@@ -33,6 +33,6 @@ their factor, and \code{NA} in what is computed from it.}
 }
 
 \seealso{
-\code{\link[=predict.nonneg_matrix]{predict.nonneg_matrix()}}, \code{\link[=fitted.nonneg_fit]{fitted.nonneg_fit()}}, \code{\link[=summary.nonneg_matrix]{summary.nonneg_matrix()}},
-\code{\link[=plot.nonneg_matrix]{plot.nonneg_matrix()}}
+\code{\link[=predict.nonneg_matrix]{predict.nonneg_matrix()}}, \code{\link[=fitted.nonneg_fit]{fitted.nonneg_fit()}}, \code{\link[=summary.nonneg_fit]{summary.nonneg_fit()}},
+\code{\link[=plot.nonneg_fit]{plot.nonneg_fit()}}
 }
