@@ -19,16 +19,10 @@ weigh <- function(x, weights) {
     return(list(x = x, weights = check_weights(weights)))
   }
   weights <- align_matrix(as_data(weights, "weights"), dim(x), dimnames(x), "weights")
-  if (is_entries(weights)) {
-    weights <- Matrix::sparseMatrix(
-      weights$index[, 1], weights$index[, 2],
-      x = weights$value, dims = weights$dim
-    )
-  }
+  if (is_entries(weights)) weights <- entries_matrix(weights)
   if (is_entries(x)) return(list(x = x, weights = check_weights(weights[x$index])))
   if (is_sparse(weights)) {
-    index <- cbind(weights@i + 1L, rep.int(seq_len(ncol(x)), diff(weights@p)))
-    return(list(x = entries_at(x, index), weights = check_weights(weights@x)))
+    return(list(x = entries_at(x, stored_index(weights)), weights = check_weights(weights@x)))
   }
   list(x = if (is_sparse(x)) as.matrix(x) else x, weights = check_weights(weights))
 }
@@ -65,11 +59,26 @@ open_data <- function(x, samples, weights, threads, scale = 0, name = "x", compa
   }
   modes <- if (samples == "columns") 1:2 else 2:1
   c(data, list(
-    samples = samples, dim = dim(x), dimnames = dimnames(x), stored = stored_count(form$x),
+    x = x, samples = samples, dim = dim(x), dimnames = dimnames(x),
+    stored = length(stored_values(form$x)),
     features = dim(x)[modes[1]], feature_names = dimnames(x)[[modes[1]]], modes = modes
   ))
 }
 
 close_data <- function(data) cpp_close_data(data$handle)
 
-stored_count <- function(x) length(if (is_sparse(x)) x@x else if (is.list(x)) x$value else x)
+stored_values <- function(x) if (is_sparse(x)) x@x else if (is.list(x)) x$value else x
+
+# The row and column of each stored value of a dgCMatrix.
+stored_index <- function(x) cbind(x@i + 1L, rep.int(seq_len(ncol(x)), diff(x@p)))
+
+# Of the rows (mode 1) or columns (mode 2), without the `NA`.
+margin_sums <- function(x, mode) {
+  if (is_entries(x)) x <- entries_matrix(x)
+  (if (mode == 1) Matrix::rowSums else Matrix::colSums)(x, na.rm = TRUE)
+}
+
+# With zeros for what was not observed.
+entries_matrix <- function(x) {
+  Matrix::sparseMatrix(x$index[, 1], x$index[, 2], x = x$value, dims = x$dim)
+}

@@ -46,7 +46,7 @@ new_matrix_fit <- function(result, job) {
     )
   )
   class(fit) <- c(paste0("nonneg_", job$model$name), "nonneg_matrix", "nonneg_fit")
-  fit
+  if (is.null(job$model$extend)) fit else job$model$extend(fit, data)
 }
 
 run_fields <- function(objective, seconds, converged, starts) {

@@ -1,8 +1,9 @@
 # The way from a fitting function's arguments to its fit. A job is one checked call on opened data.
 # Many jobs can run as one batch.
 
-# `model` has its `name`, and says whether the basis is signed. `arguments` are all those of the
-# fitting function, and `given` names the ones that its caller wrote.
+# `model` has its `name`, and says whether the basis is signed. It may demand `complete` data, and
+# `extend(fit, data)` its fit with fields of its own. `arguments` are all those of the fitting
+# function, and `given` names the ones that its caller wrote.
 fit_matrix <- function(model, arguments, given) {
   for (name in setdiff(c("x", "rank"), given)) abort("`%s` is required.", name)
   arguments <- inherit_settings(arguments, model, given)
@@ -48,6 +49,7 @@ new_job <- function(model, data, rank, arguments) {
     )
   }
   check_domain(data, model$loss, "x")
+  if (isTRUE(model$complete)) check_complete(data, model)
   check_memory(job_bytes(data, rank, model$loss), "This fit")
   fixed <- resolve_fixed(arguments$fixed, rank, data, model)
   known <- if (!is.null(fixed)) unit_columns(fixed)
@@ -75,6 +77,16 @@ run_jobs <- function(jobs, control, label = "Fitting") {
 job_bytes <- function(data, rank, loss) {
   shared_gram <- data$complete && loss$family == "squares"
   12 * data$stored + 48 * sum(as.double(data$dim)) * rank + (if (shared_gram) 400 else 2000) * rank^2
+}
+
+check_complete <- function(data, model) {
+  gaps <- prod(data$dim) - data$observed
+  if (gaps > 0) {
+    abort(
+      "`x` must be complete for `%s()`, but it has %s. `nmf()` and `snmf()` take those.",
+      model$name, count_of(gaps, "missing value")
+    )
+  }
 }
 
 check_covered <- function(known, rank, data, loss) {

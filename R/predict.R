@@ -25,8 +25,9 @@
 #' head(coef(fit, "share"))
 #' predict(fit, USArrests[46:50, ])
 #' @export
-predict.nonneg_matrix <- function(object, newdata, weights = NULL, ...) {
+predict.nonneg_matrix <- function(object, newdata, weights = NULL, type = "amount", ...) {
   check_no_dots(...)
+  check_choice(type, "type", score_types)
   if (missing(newdata)) abort("`newdata` is required. `coef()` gives the scores that were fitted.")
   settings <- check_fit(object)$settings
   basis <- basis_of(object)
@@ -43,7 +44,7 @@ predict.nonneg_matrix <- function(object, newdata, weights = NULL, ...) {
   seen <- setdiff(which(!ignores | rowSums(basis) > 0), object$unidentified[[mode]])
   scores <- solve_scores(given, weights, mode, features[seen], basis[seen, , drop = FALSE], settings)
   dimnames(scores) <- c(dimnames(given)[3 - mode] %||% list(NULL), list(colnames(basis)))
-  scores <- as_held(scores, object)
+  scores <- present_scores(scores, object, type)
   unseen <- if (ignores) count_nonzero(given, mode, setdiff(seq_len(dim(given)[mode]), features[seen]))
   if (isTRUE(unseen > 0)) attr(scores, "unseen") <- unseen
   scores
@@ -53,14 +54,19 @@ predict.nonneg_matrix <- function(object, newdata, weights = NULL, ...) {
 #' @export
 coef.nonneg_matrix <- function(object, type = "amount", ...) {
   check_no_dots(...)
-  scores <- scores_of(check_fit(object))
-  if (check_choice(type, "type", c("amount", "share")) == "share") {
-    basis <- basis_of(object)
-    sizes <- if (is_kl(object$settings$loss)) colSums(basis) else column_lengths(basis)
+  present_scores(scores_of(check_fit(object)), object, check_choice(type, "type", score_types))
+}
+
+score_types <- c("amount", "share")
+
+present_scores <- function(scores, fit, type) {
+  if (type == "share") {
+    basis <- basis_of(fit)
+    sizes <- if (is_kl(fit$settings$loss)) colSums(basis) else column_lengths(basis)
     scores <- scale_columns(scores, sizes)
     scores <- scores * reciprocal(rowSums(scores))
   }
-  as_held(scores, object)
+  as_held(scores, fit)
 }
 
 # `mode` is that of the features.
@@ -108,6 +114,5 @@ take_weights <- function(weights, x, mode, features) {
 count_nonzero <- function(x, mode, items) {
   if (length(items) == 0) return(0L)
   part <- take(x, mode, items)
-  if (is_entries(part)) return(length(unique(part$index[part$value != 0, mode])))
-  sum((if (mode == 1) Matrix::rowSums else Matrix::colSums)(part != 0, na.rm = TRUE) > 0)
+  sum(margin_sums((if (is_entries(part)) entries_matrix(part) else part) != 0, mode) > 0)
 }

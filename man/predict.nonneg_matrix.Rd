@@ -5,7 +5,7 @@
 \alias{coef.nonneg_matrix}
 \title{Scores of the fitted samples, and of new ones}
 \usage{
-\method{predict}{nonneg_matrix}(object, newdata, weights = NULL, ...)
+\method{predict}{nonneg_matrix}(object, newdata, weights = NULL, type = "amount", ...)
 
 \method{coef}{nonneg_matrix}(object, type = "amount", ...)
 }
@@ -19,10 +19,10 @@ left out. \code{NA} is missing.}
 \item{weights}{A non-negative matrix shaped like \code{newdata}. They are put on the scale of the
 weights that were fitted.}
 
-\item{...}{Not used.}
-
 \item{type}{\code{"amount"} for the scores themselves, or \code{"share"} for each sample's scores as
 fractions of their sum. Shares do not depend on how \code{fixed} components were scaled.}
+
+\item{...}{Not used.}
 }
 \value{
 A matrix with a column for each sample, or a row if the samples were in rows. A sample in

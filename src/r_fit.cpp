@@ -41,8 +41,8 @@ Solver to_solver(const List& solver) {
   result.kind = named<Kind>(solver["name"], {{"cd", Kind::cd},
                                              {"irls", Kind::cd},
                                              {"mu", Kind::mu},
-                                             {"em", Kind::em},
                                              {"ogm", Kind::ogm}});
+  if (solver.containsElementNamed("simultaneous")) result.kind = Kind::em;
   if (result.kind == Kind::ogm) result.inner_steps = Rcpp::as<int>(solver["steps"]);
   return result;
 }

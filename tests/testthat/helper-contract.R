@@ -40,6 +40,11 @@ snmf_row <- function(loss, solver = "auto", ...) {
   contract_row("snmf", loss, solver, every_input, prepare = flip_rows, negative = "fit", ...)
 }
 
+plsi_row <- function(solver) {
+  inputs <- c("dense", "sparse", "starts", "fixed")
+  contract_row("plsi", solver = solver, inputs = inputs, scaling = "sum")
+}
+
 contract_table <- function() {
   list(
     nmf_row("frobenius"),
@@ -60,7 +65,9 @@ contract_table <- function() {
     nmf_row(loss_lp(0.7)),
     snmf_row("frobenius"),
     snmf_row("frobenius", "mu"),
-    snmf_row("l1")
+    snmf_row("l1"),
+    plsi_row("auto"),
+    plsi_row("mu")
   )
 }
 
