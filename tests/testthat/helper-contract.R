@@ -111,7 +111,10 @@ contract_case <- local({
 # Calls check(row) in a test of its own for each row that has this input and passes `when`.
 for_each_row <- function(title, check, input = "dense", when = function(row) TRUE) {
   for (row in contract_table()) {
-    if (input %in% row$inputs && when(row)) test_that(paste0(title, ": ", row$label), check(row))
+    if (!input %in% row$inputs || !when(row)) next
+    test_that(paste0(title, ": ", row$label), {
+      check(row)
+    })
   }
 }
 
