@@ -57,6 +57,18 @@ cpp_scores <- function(handle, basis, loss, smoothing, squares, absolutes, threa
     .Call(`_nonneg_cpp_scores`, handle, basis, loss, smoothing, squares, absolutes, threads)
 }
 
+cpp_fit_tensor <- function(x, model, search, control, seed, progress) {
+    .Call(`_nonneg_cpp_fit_tensor`, x, model, search, control, seed, progress)
+}
+
+cpp_predict_tensor <- function(x, model, mode, share, weight_scale, threads) {
+    .Call(`_nonneg_cpp_predict_tensor`, x, model, mode, share, weight_scale, threads)
+}
+
+cpp_sample_positions <- function(count, size, seed) {
+    .Call(`_nonneg_cpp_sample_positions`, count, size, seed)
+}
+
 cpp_max_complexity <- function(observed, dim, rho, p, q, budget) {
     .Call(`_nonneg_cpp_max_complexity`, observed, dim, rho, p, q, budget)
 }

@@ -36,8 +36,12 @@ align_matrix <- function(x, dim, dimnames, name) {
   align(x, 2, dimnames[[2]], dim[2], name, "column")
 }
 
-# Some rows (mode 1) or columns (mode 2), each at most once.
+# Some rows (mode 1), columns (mode 2) or slices of a later mode, each at most once.
 take <- function(x, mode, positions) {
+  if (is.array(x) && !is.matrix(x)) {
+    subscripts <- replace(lapply(dim(x), seq_len), mode, list(positions))
+    return(do.call(`[`, c(list(x), subscripts, drop = FALSE)))
+  }
   if (!is_entries(x)) {
     return(if (mode == 1) x[positions, , drop = FALSE] else x[, positions, drop = FALSE])
   }

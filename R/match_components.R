@@ -52,9 +52,8 @@ component_set <- function(x, name) {
   lambda <- 1
   is_bare_list <- function(x) is.list(x) && !is.object(x)
   if (inherits(x, "nonneg_matrix")) {
-    by_rows <- identical(x$settings$samples, "rows")
-    lambda <- column_norms(if (by_rows) x$w else t(x$h))
-    x <- list(if (by_rows) t(x$h) else x$w)
+    lambda <- column_lengths(scores_of(check_fit(x)))
+    x <- list(basis_of(x))
   } else if (inherits(x, "nonneg_tensor") || (is_bare_list(x) && is.list(x[["factors"]]))) {
     lambda <- x[["lambda"]] %||% 1
     x <- x[["factors"]]
@@ -66,7 +65,7 @@ component_set <- function(x, name) {
   }
   labels <- if (!is_bare_list(x)) colnames(factors[[1]])
   list(
-    factors = factors, sizes = Reduce(`*`, lapply(factors, column_norms), lambda),
+    factors = factors, sizes = Reduce(`*`, lapply(factors, column_lengths), lambda),
     labels = if (are_distinct_names(labels)) labels else seq_len(rank)
   )
 }
@@ -116,9 +115,4 @@ shared_features <- function(a, b) {
          list_text(alone))
   }
   shared
-}
-
-# norm() scales as it sums, so no square overflows.
-column_norms <- function(x) {
-  vapply(seq_len(ncol(x)), function(column) norm(x[, column, drop = FALSE], "F"), 0)
 }

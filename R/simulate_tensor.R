@@ -34,7 +34,8 @@ simulate_tensor <- function(dim = c(50, 50, 50), rank = 3, missing = 0, noise = 
 
   shapes <- c(rep(shape, length(dim) - 1), "uniform")
   factors <- Map(function(size, shape) unit_columns(random_factor(size, rank, shape)), dim, shapes)
-  signal <- cp_array(factors, rep(1, rank))
+  signal <- all_cells(factors)
+  if (!is.null(names(dim))) dimnames(signal) <- lapply(factors, rownames)
   error <- stats::rnorm(length(signal))
   x <- signal + error * noise * sqrt(sum(signal^2) / sum(error^2))
   x[stats::runif(length(x)) < missing] <- NA
@@ -52,18 +53,4 @@ random_factor <- function(size, rank, shape) {
     }
   }
   matrix(replicate(rank, curve()), size)
-}
-
-# The whole array of a CP model, named after its factors.
-cp_array <- function(factors, lambda) {
-  khatri_rao <- function(fast, slow) {
-    fast[rep(seq_len(nrow(fast)), nrow(slow)), , drop = FALSE] *
-      slow[rep(seq_len(nrow(slow)), each = nrow(fast)), , drop = FALSE]
-  }
-  others <- Reduce(khatri_rao, lapply(factors[-1], unname), matrix(lambda, 1))
-  result <- tcrossprod(factors[[1]], others)
-  dim(result) <- vapply(factors, nrow, 0L, USE.NAMES = FALSE)
-  labels <- lapply(factors, rownames)
-  if (!is.null(names(labels)) || any(lengths(labels) > 0)) dimnames(result) <- labels
-  result
 }

@@ -96,22 +96,21 @@ tv_constraint <- function(rho, complexity = NULL, p = 2, q = p) {
 #'
 #' @param max_iter A whole number: the most ADMM iterations for one column in one sweep.
 #' @param tol A number: the relative residual at which they stop.
-#' @return An object of class `nonneg_admm_solver`.
+#' @param extrapolate `TRUE` speeds up the sweeps as `"cd"` does; the paper does not.
+#' @return A list of class `nonneg_solver`.
 #' @inherit max_complexity references
 #' @examples
 #' data <- simulate_tensor(c(20, 20, 10), rank = 2, missing = 0.5)
 #' ntf_masked(
 #'   data$x, 2,
 #'   smooth = tv_constraint(c(1, 1, Inf), complexity = 0.1, p = Inf, q = 2),
-#'   solver = admm_solver(max_iter = 100)
+#'   solver = admm_solver(extrapolate = TRUE)
 #' )
 #' @export
-admm_solver <- function(max_iter = 200, tol = 1e-7) {
-  structure(
-    list(
-      name = "admm", max_iter = check_count(max_iter, "max_iter", max = 1e5),
-      tol = check_number(tol, "tol", min = 0)
-    ),
-    class = "nonneg_admm_solver"
+admm_solver <- function(max_iter = 200, tol = 1e-7, extrapolate = FALSE) {
+  new_solver(
+    "admm",
+    max_iter = check_count(max_iter, "max_iter", max = 1e4), tol = check_number(tol, "tol", 0, 1),
+    extrapolate = check_flag(extrapolate, "extrapolate")
   )
 }

@@ -4,15 +4,17 @@
 \alias{admm_solver}
 \title{HALS with ADMM for the total-variation constraint}
 \usage{
-admm_solver(max_iter = 200, tol = 1e-07)
+admm_solver(max_iter = 200, tol = 1e-07, extrapolate = FALSE)
 }
 \arguments{
 \item{max_iter}{A whole number: the most ADMM iterations for one column in one sweep.}
 
 \item{tol}{A number: the relative residual at which they stop.}
+
+\item{extrapolate}{\code{TRUE} speeds up the sweeps as \code{"cd"} does; the paper does not.}
 }
 \value{
-An object of class \code{nonneg_admm_solver}.
+A list of class \code{nonneg_solver}.
 }
 \description{
 For the \code{solver} argument of \code{\link[=ntf_masked]{ntf_masked()}}, under \code{\link[=tv_constraint]{tv_constraint()}} with any \code{p} and \code{q}. As in
@@ -29,7 +31,7 @@ data <- simulate_tensor(c(20, 20, 10), rank = 2, missing = 0.5)
 ntf_masked(
   data$x, 2,
   smooth = tv_constraint(c(1, 1, Inf), complexity = 0.1, p = Inf, q = 2),
-  solver = admm_solver(max_iter = 100)
+  solver = admm_solver(extrapolate = TRUE)
 )
 }
 \references{

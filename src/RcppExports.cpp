@@ -175,6 +175,48 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_tensor
+Rcpp::List cpp_fit_tensor(const Rcpp::List& x, const Rcpp::List& model, const Rcpp::List& search, const Rcpp::List& control, double seed, SEXP progress);
+RcppExport SEXP _nonneg_cpp_fit_tensor(SEXP xSEXP, SEXP modelSEXP, SEXP searchSEXP, SEXP controlSEXP, SEXP seedSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_tensor(x, model, search, control, seed, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_predict_tensor
+Rcpp::NumericMatrix cpp_predict_tensor(const Rcpp::List& x, const Rcpp::List& model, int mode, double share, double weight_scale, int threads);
+RcppExport SEXP _nonneg_cpp_predict_tensor(SEXP xSEXP, SEXP modelSEXP, SEXP modeSEXP, SEXP shareSEXP, SEXP weight_scaleSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< double >::type weight_scale(weight_scaleSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict_tensor(x, model, mode, share, weight_scale, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sample_positions
+Rcpp::IntegerVector cpp_sample_positions(int count, int size, double seed);
+RcppExport SEXP _nonneg_cpp_sample_positions(SEXP countSEXP, SEXP sizeSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_positions(count, size, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_max_complexity
 Rcpp::List cpp_max_complexity(const Rcpp::RawVector& observed, const std::vector<int>& dim, const std::vector<double>& rho, double p, double q, SEXP budget);
 RcppExport SEXP _nonneg_cpp_max_complexity(SEXP observedSEXP, SEXP dimSEXP, SEXP rhoSEXP, SEXP pSEXP, SEXP qSEXP, SEXP budgetSEXP) {
@@ -257,6 +299,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_arrange", (DL_FUNC) &_nonneg_cpp_arrange, 4},
     {"_nonneg_cpp_fit", (DL_FUNC) &_nonneg_cpp_fit, 3},
     {"_nonneg_cpp_scores", (DL_FUNC) &_nonneg_cpp_scores, 7},
+    {"_nonneg_cpp_fit_tensor", (DL_FUNC) &_nonneg_cpp_fit_tensor, 6},
+    {"_nonneg_cpp_predict_tensor", (DL_FUNC) &_nonneg_cpp_predict_tensor, 6},
+    {"_nonneg_cpp_sample_positions", (DL_FUNC) &_nonneg_cpp_sample_positions, 3},
     {"_nonneg_cpp_max_complexity", (DL_FUNC) &_nonneg_cpp_max_complexity, 6},
     {"_nonneg_cpp_best_assignment", (DL_FUNC) &_nonneg_cpp_best_assignment, 1},
     {"_nonneg_cpp_project_to_ball", (DL_FUNC) &_nonneg_cpp_project_to_ball, 3},

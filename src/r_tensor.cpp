@@ -1,10 +1,16 @@
 #include <algorithm>
+#include <climits>
 
+#include "core/error.h"
 #include "linalg/assignment.h"
 #include "r_bridge.h"
 #include "tensor/complexity.h"
+#include "tensor/cp_start.h"
+#include "tensor/fit_cp.h"
 #include "tensor/lp_norm.h"
-#include "tensor/tv_step.h"
+
+// After Rcpp, which sets how R's headers are read.
+#include <R_ext/Applic.h>
 
 namespace nonneg::tensor {
 namespace {
@@ -16,11 +22,202 @@ Rcpp::IntegerVector from_one(const std::vector<Index>& indices) {
   return result;
 }
 
+// No exception may cross R's optimiser. To end it, it is told that it has found a flat spot.
+class LbfgsbCall {
+ public:
+  explicit LbfgsbCall(const Objective& objective, Index size)
+      : objective_(objective), gradient_(size) {}
+
+  static double value(int /*size*/, double* x, void* self) {
+    auto& call = *static_cast<LbfgsbCall*>(self);
+    try {
+      const auto found = call.failure_ ? std::nullopt : call.objective_(x, call.gradient_.data());
+      if (found && std::isfinite(*found)) return *found;
+    } catch (...) {
+      call.failure_ = std::current_exception();
+    }
+    std::fill(call.gradient_.begin(), call.gradient_.end(), 0.0);
+    return 0;
+  }
+
+  // The optimiser asks for it right after the value.
+  static void gradient(int size, double* /*x*/, double* out, void* self) {
+    std::copy_n(static_cast<LbfgsbCall*>(self)->gradient_.begin(), size, out);
+  }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  const Objective& objective_;
+  Vector gradient_;
+  std::exception_ptr failure_;
+};
+
+void minimise_by_lbfgsb(Vector start, Vector lower, Vector upper, const Objective& objective) {
+  constexpr int kMemory = 5;
+  std::vector<int> bounds(start.size());  // 1 for a lower bound, 2 for both
+  std::transform(upper.begin(), upper.end(), bounds.begin(),
+                 [](double bound) { return std::isinf(bound) ? 1 : 2; });
+  LbfgsbCall call(objective, length(start));
+  double lowest = 0;
+  int status = 0;
+  int values = 0;
+  int gradients = 0;
+  char message[100];
+  const void* const workspace = vmaxget();
+  Rcpp::unwindProtect([&] {
+    lbfgsb(static_cast<int>(start.size()), kMemory, start.data(), lower.data(), upper.data(),
+           bounds.data(), &lowest, LbfgsbCall::value, LbfgsbCall::gradient, &status, &call, 0, 0,
+           &values, &gradients, INT_MAX - 1, message, 0, 1);
+    return R_NilValue;
+  });
+  vmaxset(workspace);
+  call.rethrow();
+}
+
+const double* optional_numbers(SEXP x) { return Rf_isNull(x) ? nullptr : REAL(x); }
+
+// `x` is what R's tensor_input() makes.
+std::unique_ptr<TensorData> to_tensor(const Rcpp::List& x, Index rank, const Workers& workers) {
+  const auto dim = Rcpp::as<std::vector<int>>(x["dim"]);
+  const std::vector<Index> sizes(dim.begin(), dim.end());
+  SEXP index = x["index"];
+  SEXP value = x["value"];
+  const double* const weights = optional_numbers(x["weights"]);
+  auto data =
+      Rf_isNull(index)
+          ? make_tensor(DenseArray{sizes, REAL(value), weights}, rank, workers)
+          : make_tensor(EntryList{sizes, Rf_xlength(value), INTEGER(index), REAL(value), weights},
+                        rank, workers);
+  if (std::isinf(data->summary().lowest) || std::isinf(data->summary().highest)) {
+    throw Error("`" + Rcpp::as<std::string>(x["name"]) + "` must be finite, but it holds " +
+                (std::isinf(data->summary().lowest) ? "-Inf." : "Inf."));
+  }
+  return data;
+}
+
+ModeFactors to_factors(const Rcpp::List& factors) {
+  ModeFactors result(factors.size());
+  std::transform(factors.begin(), factors.end(), result.begin(), to_matrix);
+  return result;
+}
+
+// `share` is the observed fraction, by which the penalties are scaled.
+CpProblem to_problem(const TensorData& data, const Rcpp::List& model, const ModeFactors& fixed,
+                     double share, double ridge) {
+  CpProblem problem{data, Rcpp::as<int>(model["rank"]), share * ridge, {}, {}};
+  const Rcpp::NumericVector strength = model["strength"];
+  const Rcpp::LogicalVector cyclic = model["cyclic"];
+  const Rcpp::NumericVector radius = model["radius"];
+  for (Index mode = 0; mode < data.order(); ++mode) {
+    ModeRule rule{fixed[mode].cols(), share * strength[mode], cyclic[mode] != 0, {}};
+    if (std::isfinite(radius[mode])) rule.cone = TvCone{radius[mode], model["p"], model["q"]};
+    problem.rules.push_back(rule);
+  }
+  return problem;
+}
+
+Rcpp::List unidentified_levels(const CpProblem& problem) {
+  Rcpp::List result(problem.data.order());
+  for (Index mode = 0; mode < problem.data.order(); ++mode) {
+    std::vector<int> levels;
+    for (int level = 0; level < problem.data.sizes()[mode]; ++level) {
+      if (problem.is_unidentified(mode, level)) levels.push_back(level + 1);
+    }
+    result[mode] = levels;
+  }
+  return result;
+}
+
+Init to_init(const std::string& name) {
+  return name == "auto"     ? Init::race
+         : name == "random" ? Init::random
+         : name == "svd"    ? Init::svd
+                            : Init::given;
+}
+
 }  // namespace
 }  // namespace nonneg::tensor
 
 using namespace nonneg;
 using namespace nonneg::tensor;
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit_tensor(const Rcpp::List& x, const Rcpp::List& model, const Rcpp::List& search,
+                          const Rcpp::List& control, double seed, SEXP progress) {
+  const Runtime runtime(control["threads"], progress);
+  const auto data = to_tensor(x, Rcpp::as<int>(model["rank"]), runtime.workers());
+  const Summary& summary = data->summary();
+  if (summary.observed == 0) throw Error("`x` must have at least one observed entry.");
+  double share = summary.observed;
+  for (const Index size : data->sizes()) share /= static_cast<double>(size);
+
+  CpPlan plan;
+  plan.init = to_init(search["init"]);
+  plan.given = to_factors(search["given"]);
+  plan.fixed = to_factors(model["fixed"]);
+  plan.starts = Rcpp::as<int>(search["starts"]);
+  plan.control = to_control(control);
+  const double ridge = Rf_isNull(model["ridge"]) ? 1e-3 * std::max(0.0, 1 - share) : model["ridge"];
+  CpProblem problem = to_problem(*data, model, plan.fixed, share, ridge);
+  const Rcpp::List solver = search["solver"];
+  const std::string solver_name = solver["name"];
+  if (solver_name == "admm") {
+    problem.admm = AdmmOptions{solver["max_iter"], solver["tol"]};
+    plan.control.extrapolate = solver["extrapolate"];
+  }
+  if (solver_name == "wopt") plan.wopt = minimise_by_lbfgsb;
+
+  const CpFit fit = fit_cp(problem, plan, to_random(seed), runtime.workers());
+  Rcpp::List factors(data->order());
+  for (Index mode = 0; mode < data->order(); ++mode) factors[mode] = to_r(fit.point.factors[mode]);
+  const auto unscaled = [&](Vector values, int degree) {
+    for (double& value : values) value = std::ldexp(value, -degree * std::ilogb(summary.scale));
+    return values;
+  };
+  const auto of_squares = [&](double part) { return part > 0 ? part / summary.squares : 0; };
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("factors") = factors, Named("lambda") = unscaled(fit.point.lambda, 1),
+      Named("objective") = unscaled({fit.objective}, 2),
+      Named("loss_value") = unscaled({fit.squared_error}, 2),
+      Named("relative_error") = std::sqrt(of_squares(fit.squared_error)),
+      Named("converged") = fit.converged, Named("trace") = unscaled(fit.trace.objective, 2),
+      Named("seconds") = fit.trace.seconds, Named("objectives") = unscaled(fit.objectives, 2),
+      Named("unidentified") = unidentified_levels(problem), Named("ridge") = ridge,
+      Named("observed") = share, Named("weight_scale") = summary.weight_scale,
+      Named("negative_share") = of_squares(summary.negative_squares));
+}
+
+// The rows of the one mode that `model` leaves free, under the penalties of an earlier fit.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_predict_tensor(const Rcpp::List& x, const Rcpp::List& model, int mode,
+                                       double share, double weight_scale, int threads) {
+  const Runtime runtime(threads);
+  const auto data = to_tensor(x, Rcpp::as<int>(model["rank"]), runtime.workers());
+  const Summary& summary = data->summary();
+  const ModeFactors fixed = to_factors(model["fixed"]);
+  const CpProblem problem =
+      to_problem(*data, model, fixed, share * summary.weight_scale / weight_scale, model["ridge"]);
+  Cp point = start_from(problem, fixed, ModeFactors(data->order()), false, Random(0));
+  point.lambda.assign(problem.rank, 0);
+  Matrix rows = settled(problem, point, runtime.workers()).sized(mode - 1);
+  for (double& value : rows) value /= summary.scale;
+  return to_r(rows);
+}
+
+// So many of 1, ..., count, each as likely as any other, in order.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_sample_positions(int count, int size, double seed) {
+  Random random = to_random(seed).stream(-1);
+  std::vector<Index> chosen;
+  for (Index position = 0; position < count; ++position) {
+    if (random.below(count - position) < size - length(chosen)) chosen.push_back(position);
+  }
+  return from_one(chosen);
+}
 
 // `budget` is NULL for the search of boxes.
 // [[Rcpp::export(rng = false)]]

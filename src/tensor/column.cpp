@@ -13,6 +13,17 @@ double ColumnProblem::objective(const Vector& x) const {
   return sum;
 }
 
+Vector ColumnProblem::gradient(const Vector& x, double strength, bool cyclic) const {
+  Vector result(x.size());
+  for (Index i = 0; i < length(x); ++i) result[i] = curvature[i] * x[i] - target[i];
+  const Vector steps = differences(x, cyclic);
+  for (Index i = 0; i < length(steps); ++i) {
+    result[i] -= strength * steps[i];
+    result[(i + 1) % length(x)] += strength * steps[i];
+  }
+  return result;
+}
+
 Vector ColumnProblem::unconstrained() const {
   Vector x(target.size());
   for (Index i = 0; i < length(x); ++i) {
@@ -21,8 +32,7 @@ Vector ColumnProblem::unconstrained() const {
   return x;
 }
 
-Vector ColumnProblem::best_multiple(Vector direction) const {
-  double bend = 0;
+Vector ColumnProblem::best_multiple(Vector direction, double bend) const {
   for (Index i = 0; i < length(direction); ++i) bend += curvature[i] * direction[i] * direction[i];
   const double multiple = bend > 0 ? std::max(0.0, dot(target, direction) / bend) : 0;
   for (double& value : direction) value *= multiple;

@@ -14,11 +14,14 @@ struct ColumnProblem {
 
   double objective(const Vector& x) const;
 
+  // With strength * ||Lx||^2 / 2 added.
+  Vector gradient(const Vector& x, double strength, bool cyclic) const;
+
   // The minimiser with no smoothness.
   Vector unconstrained() const;
 
-  // The best multiple of a direction, which may be zero.
-  Vector best_multiple(Vector direction) const;
+  // The best multiple of a direction, which may be zero. `bend` adds to the curvature along it.
+  Vector best_multiple(Vector direction, double bend = 0) const;
 };
 
 // The exact minimiser with strength * ||Lx||^2 / 2 added, or nothing if that is not strictly
