@@ -57,6 +57,18 @@ cpp_scores <- function(handle, basis, loss, smoothing, squares, absolutes, threa
     .Call(`_nonneg_cpp_scores`, handle, basis, loss, smoothing, squares, absolutes, threads)
 }
 
+cpp_fit_formed <- function(order, threads, progress) {
+    .Call(`_nonneg_cpp_fit_formed`, order, threads, progress)
+}
+
+cpp_formed_scores <- function(handle, basis, binary, threads) {
+    .Call(`_nonneg_cpp_formed_scores`, handle, basis, binary, threads)
+}
+
+cpp_is_symmetric <- function(handle, threads) {
+    .Call(`_nonneg_cpp_is_symmetric`, handle, threads)
+}
+
 cpp_fit_tensor <- function(x, model, search, control, seed, progress) {
     .Call(`_nonneg_cpp_fit_tensor`, x, model, search, control, seed, progress)
 }

@@ -113,7 +113,7 @@ fit_settings <- function(result, job) {
   observed <- data$observed / prod(data$dim)
   list(
     model = job$model$name, samples = data$samples, rank = order$rank, loss = order$loss,
-    solver = order$solver, init = order$start$name, starts = order$starts,
+    solver = order$solver, init = order$start$name, starts = order$starts, swarm = order$swarm,
     fixed = ncol(job$fixed) %||% 0L, ridge = result$ridge, penalty = job$penalty,
     control = order$control[c("tol", "max_iter", "max_time")], observed = observed, units = units,
     l1_scale = c(basis = units, scores = units) * result$l1_scale, l2_scale = observed * units,

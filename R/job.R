@@ -54,11 +54,12 @@ new_job <- function(model, data, rank, arguments) {
   fixed <- resolve_fixed(arguments$fixed, rank, data, model)
   known <- if (!is.null(fixed)) unit_columns(fixed)
   check_covered(known, rank, data, model$loss)
+  swarm <- resolve_search(arguments$search)
   order <- c(penalty_strengths(arguments$penalty), list(
     data = data$handle, shards = list(), rank = rank, signed_basis = model$signed_basis,
     loss = model$loss, solver = arguments$solver, control = arguments$control, known = known,
     start = resolve_start(arguments$init, rank, data, model, known),
-    starts = check_count(arguments$starts, "starts", max = 1e6),
+    starts = resolve_starts(arguments$starts, swarm), swarm = swarm,
     ridge = if (!is.null(arguments$ridge)) check_number(arguments$ridge, "ridge", 0, 1e6),
     seed = draw_seed()
   ))

@@ -30,13 +30,17 @@
 #'   data frame, a `dfm` or a `DocumentTermMatrix`, and otherwise `"columns"`.
 #' @param solver `"auto"` is the fastest for the loss: `"cd"` (also `"hals"`), which under Lp is
 #'   called `"irls"`. The others run as published, without extrapolation: `"mu"`, the multiplicative
-#'   updates, and `"ogm"` or [ogm_solver()].
-#' @param init How to start. `"auto"` is `"nndsvd"` for `nmf()` and `"kmeans"` for `snmf()`; there is
-#'   also `"random"`, and `"svd"` for `snmf()`. A list with the matrices `w`, `h` or both is used as
-#'   given. An earlier fit goes on from where it stopped, with its own `loss`, `samples`, `solver`,
-#'   `ridge`, `penalty` and `fixed` unless you give others.
+#'   updates; for least squares, `"pg"` or [pg_solver()], and `"anls"`, which solves each half
+#'   iteration exactly; for Lp, `"ogm"` or [ogm_solver()].
+#' @param init How to start. `"auto"` is `"nndsvd"` for `nmf()` and `"kmeans"` for `snmf()`. The
+#'   [starts][kmeans_init] also include `"random"`, `"ica"` and `"genetic"`. A list with the matrices
+#'   `w`, `h` or both is used as given. An earlier fit goes on from where it stopped, with its own
+#'   `loss`, `samples`, `solver`, `ridge`, `penalty` and `fixed` unless you give others.
 #' @param starts A whole number of runs, made in parallel, of which the best is returned. The first
-#'   has the start asked for. If that is deterministic, the others are random.
+#'   has the start asked for. If that is deterministic, the others are random. The default is 1, or
+#'   5 for a swarm.
+#' @param search `"restarts"` for independent runs, or `"swarm"` or [swarm_search()] to make them the
+#'   particles of a swarm.
 #' @param weights A non-negative matrix shaped like `x`, which is scaled to mean 1 over the observed
 #'   entries. An entry of weight 0 is not observed. If `weights` is sparse, only its stored cells are
 #'   ever visited. For an `x` from [as_tensor()], it may be a vector with a number for each entry.
@@ -69,8 +73,8 @@
 #' impute(nmf(counts, 2, loss = "kl"), counts)
 #' @export
 nmf <- function(x, rank, loss = "frobenius", samples = NULL, solver = "auto", init = "auto",
-                starts = 1, weights = NULL, ridge = NULL, penalty = NULL, fixed = NULL,
-                control = NULL) {
+                starts = NULL, search = "restarts", weights = NULL, ridge = NULL, penalty = NULL,
+                fixed = NULL, control = NULL) {
   arguments <- as.list(environment())
   fit_matrix(list(name = "nmf", signed_basis = FALSE), arguments, names(match.call()))
 }

@@ -37,8 +37,8 @@
 #' fit$topic_document[, 1:5]
 #' AIC(plsi(counts, 2), fit, plsi(counts, 4))
 #' @export
-plsi <- function(x, rank, samples = NULL, solver = "auto", init = "auto", starts = 1, fixed = NULL,
-                 control = NULL) {
+plsi <- function(x, rank, samples = NULL, solver = "auto", init = "auto", starts = NULL,
+                 search = "restarts", fixed = NULL, control = NULL) {
   if (identical(solver, "mu")) solver <- new_solver("mu", simultaneous = TRUE)
   arguments <- c(as.list(environment()), loss = "kl")
   model <- list(name = "plsi", signed_basis = FALSE, complete = TRUE, extend = add_probabilities)

@@ -22,7 +22,9 @@
 #' @inheritParams nmf
 #' @param loss `"frobenius"` (least squares), `"l1"` or [loss_lp()].
 #' @param solver `"auto"` is the fastest for the loss: `"cd"` (also `"hals"`), which under Lp is
-#'   called `"irls"`. `"mu"` is the multiplicative update of Ding, Li and Jordan, as published.
+#'   called `"irls"`. It is the "Algorithme 2 PG" of Chouh's thesis, with extrapolation. The others
+#'   run as published, for least squares: `"mu"`, the multiplicative update of Ding, Li and Jordan;
+#'   `"pg"` or [pg_solver()]; and `"anls"`, which solves each half iteration exactly.
 #' @param ridge A non-negative number: the strength of a penalty on the components' squared sizes
 #'   (see [elastic_net()] for the formula). The default is the larger of the rule below and 0.001
 #'   times the missing fraction of `x`.
@@ -44,8 +46,8 @@
 #' predict(fit, log(iris[c(1, 51, 101), 1:4]))
 #' @export
 snmf <- function(x, rank, loss = "frobenius", samples = NULL, solver = "auto", init = "auto",
-                 starts = 1, weights = NULL, ridge = NULL, penalty = NULL, fixed = NULL,
-                 control = NULL) {
+                 starts = NULL, search = "restarts", weights = NULL, ridge = NULL, penalty = NULL,
+                 fixed = NULL, control = NULL) {
   arguments <- as.list(environment())
   fit_matrix(list(name = "snmf", signed_basis = TRUE), arguments, names(match.call()))
 }

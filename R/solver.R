@@ -17,6 +17,44 @@
 #' @export
 ogm_solver <- function(steps = 50) new_solver("ogm", steps = check_count(steps, "steps"))
 
+#' The projected gradient solver
+#'
+#' Lin's alternating projected gradient, for least squares. Each half iteration takes `steps` of
+#' \eqn{h \leftarrow \max(0, h - a \nabla)}, with one length \eqn{a} for the whole factor. It is here
+#' for comparison: the default, `"cd"`, is much faster.
+#'
+#' Chouh's thesis lists these four rules. Its own "Algorithme 2 PG" for semi-NMF is not this method
+#' but exact coordinate descent, which is `solver = "cd"`.
+#'
+#' @param rule How each step's length is chosen:
+#' * `"armijo"`: the last length, multiplied or divided by 10 until it is the longest that gains 1%
+#'   of what its slope promises.
+#' * `"golden"`: a golden-section search along the projected path.
+#' * `"parabola"`: the lowest point of the parabola that is tangent to that path, halved if the
+#'   objective would rise.
+#' * `"fixed"`: always `size`.
+#' @param steps A whole number of gradient steps in each half iteration.
+#' @param size A number above 0 and at most 2: the fixed length, or Armijo's first one. Its unit is
+#'   \eqn{1 / L}, where \eqn{L} is the largest absolute row sum of the Hessian, so a fixed step
+#'   never raises the objective.
+#' @return A list of class `nonneg_solver`, for the `solver` of [nmf()] and [snmf()].
+#' @references Lin CJ (2007). Projected gradient methods for nonnegative matrix factorization.
+#'   *Neural Computation*, 19(10), 2756-2779.
+#' @examples
+#' budget <- fit_control(tol = 0, max_iter = 20)
+#' sapply(c("armijo", "golden", "parabola", "fixed"), function(rule) {
+#'   nmf(volcano, 3, solver = pg_solver(rule), control = budget)$relative_error
+#' })
+#' @export
+pg_solver <- function(rule = "armijo", steps = 10, size = 1) {
+  if (check_number(size, "size", max = 2) <= 0) abort_argument("size", "above 0", size)
+  new_solver(
+    "pg",
+    rule = check_choice(rule, "rule", c("armijo", "golden", "parabola", "fixed")),
+    steps = check_count(steps, "steps"), size = as.double(size)
+  )
+}
+
 new_solver <- function(name, ...) {
   solver <- list(name = name, ...)
   class(solver) <- "nonneg_solver"
@@ -33,6 +71,13 @@ matrix_solvers <- list(
   mu = list(
     takes = function(loss, signed_basis) loss$family != "lp",
     needs = "least squares or a beta-divergence"
+  ),
+  pg = list(
+    make = pg_solver,
+    takes = function(loss, signed_basis) loss$family == "squares", needs = "least squares"
+  ),
+  anls = list(
+    takes = function(loss, signed_basis) loss$family == "squares", needs = "least squares"
   ),
   ogm = list(
     make = ogm_solver,

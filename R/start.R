@@ -2,13 +2,18 @@
 # have a column for each component.
 
 resolve_start <- function(init, rank, data, model, known) {
+  if (inherits(init, "nonneg_init")) return(init)
   if (is.list(init) && !is.data.frame(init)) return(given_start(init, rank, data, model, known))
-  choices <- c("auto", "random", "nndsvd", "kmeans", if (model$signed_basis) "svd")
   if (!is.character(init)) {
     abort_argument("init", "a start's name, a list of `w` and `h`, or an earlier fit", init)
   }
-  name <- check_choice(init, "init", choices)
-  list(name = if (name != "auto") name else if (model$signed_basis) "kmeans" else "nndsvd")
+  choices <- c("auto", "random", "nndsvd", "kmeans", "ica", "genetic")
+  switch(check_choice(init, "init", c(choices, if (model$name == "snmf") "svd")),
+    auto = model$init %||% if (model$signed_basis) kmeans_init() else new_init("nndsvd"),
+    kmeans = kmeans_init(),
+    genetic = genetic_init(),
+    new_init(init)
+  )
 }
 
 given_start <- function(init, rank, data, model, known) {

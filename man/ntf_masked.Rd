@@ -41,7 +41,8 @@ mode, is used as given. An earlier fit goes on from where it stopped, with its o
 \code{solver}, \code{ridge} and \code{fixed} unless you give others.}
 
 \item{starts}{A whole number of runs, made in parallel, of which the best is returned. The first
-has the start asked for. If that is deterministic, the others are random.}
+has the start asked for. If that is deterministic, the others are random. The default is 1, or
+5 for a swarm.}
 
 \item{weights}{A non-negative array shaped like \code{x}, which is scaled to mean 1 over the observed
 entries. An entry of weight 0 is not observed. For an \code{x} from \code{\link[=as_tensor]{as_tensor()}}, also another such

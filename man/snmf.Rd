@@ -11,7 +11,8 @@ snmf(
   samples = NULL,
   solver = "auto",
   init = "auto",
-  starts = 1,
+  starts = NULL,
+  search = "restarts",
   weights = NULL,
   ridge = NULL,
   penalty = NULL,
@@ -32,15 +33,21 @@ of the Matrix package, a \code{simple_triplet_matrix}, or the observed entries f
 data frame, a \code{dfm} or a \code{DocumentTermMatrix}, and otherwise \code{"columns"}.}
 
 \item{solver}{\code{"auto"} is the fastest for the loss: \code{"cd"} (also \code{"hals"}), which under Lp is
-called \code{"irls"}. \code{"mu"} is the multiplicative update of Ding, Li and Jordan, as published.}
+called \code{"irls"}. It is the "Algorithme 2 PG" of Chouh's thesis, with extrapolation. The others
+run as published, for least squares: \code{"mu"}, the multiplicative update of Ding, Li and Jordan;
+\code{"pg"} or \code{\link[=pg_solver]{pg_solver()}}; and \code{"anls"}, which solves each half iteration exactly.}
 
-\item{init}{How to start. \code{"auto"} is \code{"nndsvd"} for \code{nmf()} and \code{"kmeans"} for \code{snmf()}; there is
-also \code{"random"}, and \code{"svd"} for \code{snmf()}. A list with the matrices \code{w}, \code{h} or both is used as
-given. An earlier fit goes on from where it stopped, with its own \code{loss}, \code{samples}, \code{solver},
-\code{ridge}, \code{penalty} and \code{fixed} unless you give others.}
+\item{init}{How to start. \code{"auto"} is \code{"nndsvd"} for \code{nmf()} and \code{"kmeans"} for \code{snmf()}. The
+\link[=kmeans_init]{starts} also include \code{"random"}, \code{"ica"} and \code{"genetic"}. A list with the matrices
+\code{w}, \code{h} or both is used as given. An earlier fit goes on from where it stopped, with its own
+\code{loss}, \code{samples}, \code{solver}, \code{ridge}, \code{penalty} and \code{fixed} unless you give others.}
 
 \item{starts}{A whole number of runs, made in parallel, of which the best is returned. The first
-has the start asked for. If that is deterministic, the others are random.}
+has the start asked for. If that is deterministic, the others are random. The default is 1, or
+5 for a swarm.}
+
+\item{search}{\code{"restarts"} for independent runs, or \code{"swarm"} or \code{\link[=swarm_search]{swarm_search()}} to make them the
+particles of a swarm.}
 
 \item{weights}{A non-negative matrix shaped like \code{x}, which is scaled to mean 1 over the observed
 entries. An entry of weight 0 is not observed. If \code{weights} is sparse, only its stored cells are

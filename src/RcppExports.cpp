@@ -175,6 +175,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_formed
+Rcpp::List cpp_fit_formed(const Rcpp::List& order, int threads, SEXP progress);
+RcppExport SEXP _nonneg_cpp_fit_formed(SEXP orderSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_formed(order, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_formed_scores
+Rcpp::NumericMatrix cpp_formed_scores(SEXP handle, const Rcpp::NumericMatrix& basis, bool binary, int threads);
+RcppExport SEXP _nonneg_cpp_formed_scores(SEXP handleSEXP, SEXP basisSEXP, SEXP binarySEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type basis(basisSEXP);
+    Rcpp::traits::input_parameter< bool >::type binary(binarySEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_formed_scores(handle, basis, binary, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_symmetric
+bool cpp_is_symmetric(SEXP handle, int threads);
+RcppExport SEXP _nonneg_cpp_is_symmetric(SEXP handleSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_symmetric(handle, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_tensor
 Rcpp::List cpp_fit_tensor(const Rcpp::List& x, const Rcpp::List& model, const Rcpp::List& search, const Rcpp::List& control, double seed, SEXP progress);
 RcppExport SEXP _nonneg_cpp_fit_tensor(SEXP xSEXP, SEXP modelSEXP, SEXP searchSEXP, SEXP controlSEXP, SEXP seedSEXP, SEXP progressSEXP) {
@@ -299,6 +335,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_arrange", (DL_FUNC) &_nonneg_cpp_arrange, 4},
     {"_nonneg_cpp_fit", (DL_FUNC) &_nonneg_cpp_fit, 3},
     {"_nonneg_cpp_scores", (DL_FUNC) &_nonneg_cpp_scores, 7},
+    {"_nonneg_cpp_fit_formed", (DL_FUNC) &_nonneg_cpp_fit_formed, 3},
+    {"_nonneg_cpp_formed_scores", (DL_FUNC) &_nonneg_cpp_formed_scores, 4},
+    {"_nonneg_cpp_is_symmetric", (DL_FUNC) &_nonneg_cpp_is_symmetric, 2},
     {"_nonneg_cpp_fit_tensor", (DL_FUNC) &_nonneg_cpp_fit_tensor, 6},
     {"_nonneg_cpp_predict_tensor", (DL_FUNC) &_nonneg_cpp_predict_tensor, 6},
     {"_nonneg_cpp_sample_positions", (DL_FUNC) &_nonneg_cpp_sample_positions, 3},

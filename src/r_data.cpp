@@ -58,6 +58,7 @@ Rcpp::List cpp_open_data(SEXP x, SEXP weights, bool samples_in_columns, double s
       Named("weight_scale") = found.weight_scale, Named("complete") = found.complete,
       Named("observed") = found.observed, Named("nonzero") = found.nonzero,
       Named("range") = nonneg::Vector{found.lowest / found.scale, found.highest / found.scale},
+      Named("least_positive") = found.least_positive / found.scale,
       Named("rms") = found.root_mean_square() / found.scale,
       Named("negative_share") = found.squares > 0 ? found.negative_squares / found.squares : 0,
       Named("unobserved_features") = nonneg::lacking(found.margins.rows, &Margin::weight),

@@ -1,9 +1,10 @@
-// Fits and predictions of the alternating models. R speaks in the data's units, the engine in
+// Fits and predictions of the matrix models. R speaks in the data's units, the engine in
 // scaled ones; this file converts.
 #include <map>
 
 #include "models/scores.h"
 #include "r_data.h"
+#include "search/formed_job.h"
 #include "search/job.h"
 
 namespace nonneg {
@@ -41,10 +42,44 @@ Solver to_solver(const List& solver) {
   result.kind = named<Kind>(solver["name"], {{"cd", Kind::cd},
                                              {"irls", Kind::cd},
                                              {"mu", Kind::mu},
-                                             {"ogm", Kind::ogm}});
+                                             {"ogm", Kind::ogm},
+                                             {"pg", Kind::pg},
+                                             {"anls", Kind::anls}});
   if (solver.containsElementNamed("simultaneous")) result.kind = Kind::em;
-  if (result.kind == Kind::ogm) result.inner_steps = Rcpp::as<int>(solver["steps"]);
+  if (solver.containsElementNamed("steps")) result.inner_steps = Rcpp::as<int>(solver["steps"]);
+  if (result.kind != Kind::pg) return result;
+  using Rule = Solver::Rule;
+  result.rule = named<Rule>(solver["rule"], {{"armijo", Rule::armijo},
+                                             {"golden", Rule::golden},
+                                             {"parabola", Rule::parabola},
+                                             {"fixed", Rule::fixed}});
+  result.step_size = solver["size"];
   return result;
+}
+
+StartSettings to_start_settings(Start kind, const List& start) {
+  const auto count = [&](const char* name) { return Rcpp::as<int>(start[name]); };
+  const auto text = [&](const char* name) { return Rcpp::as<std::string>(start[name]); };
+  StartSettings settings;
+  if (kind == Start::kmeans) {
+    settings.kmeans = {text("of") == "features" ? Side::rows : Side::columns,
+                       text("by") == "direction", count("tries"), start["offset"]};
+  } else if (kind == Start::genetic) {
+    const auto bounds = Rcpp::as<Vector>(start["bounds"]);
+    settings.genetic = {
+        count("population"), count("generations"),           bounds.at(0),
+        bounds.at(1),        text("selection") == "ranking", start["pressure"],
+        count("points"),     start["crossover_rate"],        start["mutation_rate"]};
+  }
+  return settings;
+}
+
+std::optional<Swarm> to_swarm(SEXP search) {
+  if (Rf_isNull(search)) return std::nullopt;
+  const List swarm(search);
+  const auto count = [&](const char* name) { return Rcpp::as<int>(swarm[name]); };
+  return Swarm{count("rounds"),  count("steps"), count("patience"),
+               swarm["inertia"], swarm["own"],   swarm["social"]};
 }
 
 Problem to_problem(const List& order) {
@@ -75,7 +110,11 @@ Order to_order(const List& from) {
                                              {"random", Start::random},
                                              {"nndsvd", Start::nndsvd},
                                              {"kmeans", Start::kmeans},
-                                             {"svd", Start::shifted_svd}});
+                                             {"svd", Start::shifted_svd},
+                                             {"ica", Start::ica},
+                                             {"genetic", Start::genetic}});
+  order.start_settings = to_start_settings(order.start, start);
+  order.swarm = to_swarm(from["swarm"]);
   if (order.start == Start::given) {
     order.given = {to_factor(start["basis"]), to_factor(start["scores"])};
     if (!order.given.w.empty()) order.given.h.transform([&](double h, Index) { return h * scale; });
@@ -108,6 +147,34 @@ List to_result(Outcome& outcome, const Summary& x, const Loss& loss) {
       Named("svd_error") = outcome.svd_error.value_or(NA_REAL),
       Named("svd_exact") = outcome.svd_exact, Named("squares") = fit.terms.squares,
       Named("absolutes") = fit.terms.absolutes);
+}
+
+// The data's units go to the factor that the form leaves free.
+List to_result(FormedOutcome& outcome, Form form, const Summary& x) {
+  FormedFit& fit = outcome.best;
+  Factors& factors = fit.formed.factors;
+  const auto unscale = [](Factor<double>& factor, double scale) {
+    factor.transform([&](double value, Index) { return value / scale; });
+  };
+  if (form == Form::convex) unscale(factors.w, x.scale);
+  if (form == Form::orthogonal || form == Form::binary) unscale(factors.h, x.scale);
+  if (form == Form::symmetric) {
+    unscale(factors.w, std::sqrt(x.scale));
+    unscale(factors.h, std::sqrt(x.scale));
+  }
+  for (double& entry : fit.formed.core) entry /= x.scale;
+  const auto in_units = [&](Vector values) {
+    for (double& value : values) value = value / x.scale / x.scale;
+    return values;
+  };
+  return List::create(
+      Named("basis") = to_r(factors.w), Named("scores") = to_r(factors.h),
+      Named("core") = to_r(fit.formed.core), Named("mixing") = to_r(fit.formed.mixing),
+      Named("objective") = in_units({fit.objective}), Named("loss_value") = in_units({fit.loss}),
+      Named("relative_error") = x.squares > 0 ? std::sqrt(fit.loss / x.squares) : 0,
+      Named("converged") = fit.formed.converged, Named("trace") = in_units(fit.trace.objective),
+      Named("seconds") = fit.trace.seconds, Named("objectives") = in_units(outcome.objectives),
+      Named("ridge") = outcome.ridge);
 }
 
 }  // namespace
@@ -152,4 +219,43 @@ Rcpp::NumericMatrix cpp_scores(SEXP handle, const Rcpp::NumericMatrix& basis,
       data, nonneg::Side::columns, nonneg::to_factor(basis), smoothed, terms, runtime.workers());
   scores.transform([&](double h, nonneg::Index) { return h / scale; });
   return nonneg::to_r(scores);
+}
+
+// An order as for cpp_fit(), with its `form`, its `row_rank` and maybe a `mixing` to go on from.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit_formed(const Rcpp::List& order, int threads, SEXP progress) {
+  using nonneg::Form;
+  const auto form = nonneg::named<Form>(order["form"], {{"convex_nmf", Form::convex},
+                                                        {"orthogonal_nmf", Form::orthogonal},
+                                                        {"tri_nmf", Form::tri},
+                                                        {"symmetric_nmf", Form::symmetric},
+                                                        {"binary_nmf", Form::binary}});
+  const nonneg::Runtime runtime(threads, progress);
+  nonneg::FormedOutcome outcome =
+      nonneg::fit_formed({form, nonneg::to_order(order), Rcpp::as<int>(order["row_rank"]),
+                          nonneg::to_factor(order["mixing"])},
+                         runtime.workers());
+  return nonneg::to_result(outcome, form, nonneg::to_data(order["data"]).summary());
+}
+
+// The basis is of 0 and 1 if `binary`, and otherwise has columns of length 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_formed_scores(SEXP handle, const Rcpp::NumericMatrix& basis, bool binary,
+                                      int threads) {
+  const nonneg::Data& data = nonneg::to_data(handle);
+  if (basis.nrow() != data.size(nonneg::Side::rows))
+    Rcpp::stop("The basis does not match the data.");
+  const nonneg::Runtime runtime(threads);
+  const auto solve = binary ? nonneg::binary_scores : nonneg::orthogonal_scores;
+  nonneg::Factor<double> scores = solve(data, nonneg::to_factor(basis), runtime.workers());
+  scores.transform([&](double h, nonneg::Index) { return h / data.summary().scale; });
+  return nonneg::to_r(scores);
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_symmetric(SEXP handle, int threads) {
+  const nonneg::Data& data = nonneg::to_data(handle);
+  const nonneg::Runtime runtime(threads);
+  return data.size(nonneg::Side::rows) == data.size(nonneg::Side::columns) &&
+         nonneg::is_symmetric(data, runtime.workers());
 }

@@ -136,13 +136,13 @@ Spectrum leading_spectrum(const Data& data, const SpectrumRequest& request,
   return sketched_spectrum<double>(data, rank, count, rounds, workers);
 }
 
-std::vector<Index> canonical_order(const Summary& x) {
-  std::vector<Index> order(x.size.columns);
+std::vector<Index> canonical_order(const Summary& x, Side side) {
+  std::vector<Index> order(x.size[side]);
   std::iota(order.begin(), order.end(), 0);
-  const std::vector<Margin>& columns = x.margins.columns;
-  if (columns.empty()) return order;
+  const std::vector<Margin>& items = x.margins[side];
+  if (items.empty()) return order;
   std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return columns[a].squares > columns[b].squares; });
+                   [&](Index a, Index b) { return items[a].squares > items[b].squares; });
   return order;
 }
 

@@ -25,13 +25,13 @@ struct SpectrumRequest {
   Index count;  // of triplets, at least `rank`, if the data has so many
   Accuracy accuracy;
   bool with_spares;  // otherwise there may be only `rank` triplets
-  bool with_rows;  // otherwise the rows' vectors may be left empty
+  bool with_rows;    // otherwise the rows' vectors may be left empty
 };
 
 // Data with gaps is first completed by a model of the rank. Main thread only.
 Spectrum leading_spectrum(const Data& data, const SpectrumRequest& request, const Workers& workers);
 
-// The columns by their size: an order that does not depend on how the caller arranged them.
-std::vector<Index> canonical_order(const Summary& x);
+// One side's items by their size: an order that does not depend on how the caller arranged them.
+std::vector<Index> canonical_order(const Summary& x, Side side = Side::columns);
 
 }  // namespace nonneg

@@ -7,6 +7,7 @@
 
 #include "core/random.h"
 #include "models/columns.h"
+#include "models/gradient.h"
 
 namespace nonneg {
 namespace {
@@ -159,6 +160,9 @@ Stop run(Problem& problem, bool by_residuals, bool refinable, Factors& factors, 
 
 Stop alternate(Problem& problem, Precision precision, bool refinable, Factors& factors, Loop& loop,
                const Workers& workers) {
+  if (problem.solver.kind == Solver::Kind::pg) {
+    return descend_gradients(problem, factors, loop, workers);
+  }
   if (precision == Precision::single) {
     return run<float>(problem, false, refinable, factors, loop, workers);
   }

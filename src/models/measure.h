@@ -17,4 +17,9 @@ bool cells_are_affordable(const Summary& x);
 double exact_loss(const Data& data, const Loss& loss, const Factor<double>& w,
                   const Factor<double>& h, const Workers& workers);
 
+// How far rounding may put off a squared error that was found from Gram matrices.
+inline double gram_resolution(const Data& data) {
+  return 4 * std::numeric_limits<double>::epsilon() * data.summary().squares;
+}
+
 }  // namespace nonneg

@@ -16,6 +16,7 @@ namespace nonneg {
 inline void run_batch(Index count, double iteration_cost, const Workers& workers,
                       const std::function<void(Index, const Workers&)>& run) {
   constexpr double kLargePerThread = 2e8;
+  if (count == 0) return;
   const Workers each = workers.part(1 / static_cast<double>(count));
   if (count == 1 || iteration_cost > kLargePerThread * workers.threads()) {
     for (Index index = 0; index < count; ++index) run(index, each);

@@ -37,18 +37,23 @@ class Job {
     set_penalty(workers);
   }
 
-  Index runs() const { return order_.runs; }
+  // The independent ones.
+  Index runs() const { return order_.swarm ? 0 : order_.runs; }
   double cost() const { return x_.work() * static_cast<double>(order_.rank); }
 
   void run(Index index, const Workers& workers) {
     best_.attempt(index, [&] {
-      Factors start = index == 0 && first_ ? std::move(*first_) : make_start(index, workers);
-      Problem problem = order_.problem;
-      if (problem.loss.family == Loss::Family::lp) {
-        problem.loss.smoothing = first_smoothing(index, start, workers);
-      }
-      return fit_from(problem, std::move(start), workers);
+      Launch run = launch(index, workers);
+      return fit_from(run.problem, std::move(run.start), workers);
     });
+  }
+
+  // In place of run(), if the order has a swarm.
+  void run_swarm(const Workers& workers) {
+    if (!order_.swarm) return;
+    const auto each = [&](Index index, const Workers& own) { return launch(index, own); };
+    swarmed_ = search_swarm(*order_.swarm, order_.runs, cost(), each,
+                            order_.random.stream(order_.runs), workers);
   }
 
   Outcome outcome() {
@@ -56,14 +61,28 @@ class Job {
     std::optional<double> bound;
     if (problem.any_sign.rows && problem.loss.is_squares() && x_.complete)
       bound = starter_.svd_error();
-    return {best_.take(), best_.objectives(), ridge_, l1_scale_, bound, starter_.svd_exact()};
+    return {swarmed_ ? std::move(swarmed_->best) : best_.take(),
+            swarmed_ ? swarmed_->objectives : best_.objectives(),
+            ridge_,
+            l1_scale_,
+            bound,
+            starter_.svd_exact()};
   }
 
  private:
   double default_ridge() const {
     const double for_gaps = 1e-3 * (1 - x_.observed / x_.cells());
     if (!order_.problem.any_sign.rows) return for_gaps;
-    return std::max({for_gaps, 0.01 * starter_.svd_error(), 1e-6});
+    return std::max(for_gaps, semi_ridge(starter_.svd_error()));
+  }
+
+  Launch launch(Index index, const Workers& workers) {
+    Factors start = index == 0 && first_ ? std::move(*first_) : make_start(index, workers);
+    Problem problem = order_.problem;
+    if (problem.loss.family == Loss::Family::lp) {
+      problem.loss.smoothing = first_smoothing(index, start, workers);
+    }
+    return {std::move(problem), std::move(start)};
   }
 
   Factors make_start(Index index, const Workers& workers) {
@@ -101,6 +120,7 @@ class Job {
   BySide<double> l1_scale_ = {0, 0};
   std::optional<Factors> first_;
   BestRun<Fit> best_;
+  std::optional<SwarmOutcome> swarmed_;
 };
 
 }  // namespace
@@ -117,6 +137,7 @@ std::vector<Outcome> fit_all(std::vector<Order> orders, const Workers& workers) 
   run_batch(length(runs), cost, workers, [&](Index index, const Workers& own) {
     runs[index].first->run(runs[index].second, own);
   });
+  for (Job& job : jobs) job.run_swarm(workers.part(1 / static_cast<double>(jobs.size())));
   std::vector<Outcome> outcomes;
   outcomes.reserve(jobs.size());
   for (Job& job : jobs) outcomes.push_back(job.outcome());

@@ -5,10 +5,17 @@
 
 #include "init/starts.h"
 #include "models/fit.h"
+#include "search/swarm.h"
 
 namespace nonneg {
 
-enum class Start { given, random, nndsvd, kmeans, shifted_svd };
+enum class Start { given, random, nndsvd, kmeans, shifted_svd, ica, genetic };
+
+// For the starts that have any.
+struct StartSettings {
+  KMeans kmeans;
+  Genetic genetic{};
+};
 
 // The penalties' strengths, which mean the same on any data.
 struct Strengths {
@@ -16,6 +23,9 @@ struct Strengths {
   BySide<double> l1 = {0, 0};
   double l2 = 0;
 };
+
+// The default ridge for a basis of any sign, from the SVD's relative error.
+inline double semi_ridge(double svd_error) { return std::max(0.01 * svd_error, 1e-6); }
 
 // Constants that an earlier fit derived from the data, in scaled units.
 struct Derived {
@@ -28,8 +38,10 @@ struct Order {
   Index rank = 0;
   Index runs = 1;
   Start start = Start::nndsvd;
-  Factors given;         // either may be empty
-  Factor<double> known;  // the problem's fixed components, of length 1
+  StartSettings start_settings;
+  std::optional<Swarm> swarm;  // whose particles the runs are; otherwise they are independent
+  Factors given;               // either may be empty
+  Factor<double> known;        // the problem's fixed components, of length 1
   Strengths strengths;
   Derived derived;
   Random random{0};

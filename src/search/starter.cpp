@@ -14,6 +14,34 @@ bool may_sketch(const Order& order) {
 
 }  // namespace
 
+Start kind_for_run(Start asked, Index run) {
+  return run == 0 || asked == Start::kmeans || asked == Start::genetic ? asked : Start::random;
+}
+
+Factors computed_start(Start kind, const StartSettings& settings, const Problem& problem,
+                       const Spectrum& spectrum, Index rank, const Random& random,
+                       const Workers& workers) {
+  switch (kind) {
+    case Start::nndsvd:
+      return nndsvd_start(spectrum, rank, workers);
+    case Start::shifted_svd:
+      return shifted_svd_start(spectrum, rank, workers);
+    case Start::ica:
+      return ica_start(spectrum, rank, workers);
+    case Start::genetic:
+      return genetic_start(problem, settings.genetic, rank, random, workers);
+    case Start::kmeans: {
+      Factors start;
+      (settings.kmeans.side == Side::rows ? start.w : start.h) = kmeans_memberships(
+          problem.data->summary(), spectrum, settings.kmeans, rank, random, workers);
+      if (start.h.empty()) fill_in(problem, start, workers);
+      return start;
+    }
+    default:
+      return random_start(problem, rank, random);
+  }
+}
+
 Starter::Starter(Order& order, const Workers& workers)
     : order_(order), given_(std::move(order.given)) {
   const Problem& problem = order.problem;
@@ -28,33 +56,21 @@ Starter::Starter(Order& order, const Workers& workers)
   const Accuracy accuracy = order.start == Start::shifted_svd   ? Accuracy::best
                             : semi && problem.loss.is_squares() ? Accuracy::good
                                                                 : Accuracy::rough;
-  const bool with_rows = !semi || order.start == Start::nndsvd;
+  const bool clusters_rows = order.start_settings.kmeans.side == Side::rows;
+  const bool with_rows = !semi || order.start == Start::nndsvd || clusters_rows;
   spectrum_ =
       leading_spectrum(*problem.data, {order.rank, count, accuracy, sketches, with_rows}, workers);
   // The sketch is about to take the vectors that this start needs.
   if (order.start == Start::nndsvd) given_ = nndsvd_start(spectrum_, order.rank, workers);
+  Factor<double> rows = clusters_rows ? spectrum_.vectors.rows.copy() : Factor<double>();
   if (sketches) sketch_.emplace(problem, spectrum_);
-  spectrum_.vectors.rows = {};
-}
-
-Start Starter::kind(Index run) const {
-  return run == 0 || order_.start == Start::kmeans ? order_.start : Start::random;
+  spectrum_.vectors.rows = std::move(rows);
 }
 
 Factors Starter::bare(Index run, const Workers& workers) {
-  const Random random = order_.random.stream(run);
-  switch (kind(run)) {
-    case Start::given:
-    case Start::nndsvd:
-      return std::move(given_);
-    case Start::kmeans:
-      return kmeans_start(order_.problem.data->summary(), spectrum_, order_.rank, random, workers);
-    case Start::shifted_svd:
-      return shifted_svd_start(spectrum_, order_.rank, workers);
-    case Start::random:
-      break;
-  }
-  return random_start(order_.problem, order_.rank, random);
+  if (kind(run) == Start::given || kind(run) == Start::nndsvd) return std::move(given_);
+  return computed_start(kind(run), order_.start_settings, order_.problem, spectrum_, order_.rank,
+                        order_.random.stream(run), workers);
 }
 
 Factors Starter::make(Index run, double ridge, const Workers& workers) {

@@ -21,6 +21,7 @@ Effort effort_for(const HalfStep& half) {
   if (half.terms.any_sign) {
     return has_absolutes(half.terms) ? Effort{4 * sweeps, false} : Effort{0, true};
   }
+  if (half.solver.kind == Solver::Kind::anls) return {0, true};
   return {sweeps, collinearity(half.gram) > (half.signed_basis ? 10 : 300)};
 }
 

@@ -7,10 +7,13 @@
 namespace nonneg {
 
 struct Solver {
-  enum class Kind { cd, mu, em, ogm };
+  enum class Kind { cd, mu, em, ogm, pg, anls };
+  enum class Rule { armijo, golden, parabola, fixed };
 
   Kind kind = Kind::cd;
-  Index inner_steps = 0;  // of ogm
+  Index inner_steps = 0;     // of ogm and pg
+  Rule rule = Rule::armijo;  // for the length of pg's steps
+  double step_size = 1;      // its first or fixed length, times a bound on the curvature
 
   // The papers' solvers run as published: in double precision, and without extrapolation.
   bool is_published() const { return kind != Kind::cd; }

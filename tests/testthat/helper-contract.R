@@ -49,6 +49,8 @@ contract_table <- function() {
   list(
     nmf_row("frobenius"),
     nmf_row("frobenius", "mu"),
+    nmf_row("frobenius", "pg"),
+    nmf_row("frobenius", "anls"),
     nmf_row("kl"),
     nmf_row("kl", "mu"),
     nmf_row("is"),
@@ -65,6 +67,8 @@ contract_table <- function() {
     nmf_row(loss_lp(0.7)),
     snmf_row("frobenius"),
     snmf_row("frobenius", "mu"),
+    snmf_row("frobenius", "pg"),
+    snmf_row("frobenius", "anls"),
     snmf_row("l1"),
     plsi_row("auto"),
     plsi_row("mu")
