@@ -69,6 +69,10 @@ cpp_is_symmetric <- function(handle, threads) {
     .Call(`_nonneg_cpp_is_symmetric`, handle, threads)
 }
 
+cpp_loss <- function(handle, basis, scores, loss, threads) {
+    .Call(`_nonneg_cpp_loss`, handle, basis, scores, loss, threads)
+}
+
 cpp_fit_tensor <- function(x, model, search, control, seed, progress) {
     .Call(`_nonneg_cpp_fit_tensor`, x, model, search, control, seed, progress)
 }

@@ -48,7 +48,9 @@ resolve_control <- function(control, tol = 1e-5, max_iter = 10000L) {
 }
 
 # Calls run(report), where `report` is NULL or a function of the fraction done, for C++ to call.
+# Work that is part of something larger has that one's `report` as its `progress`.
 with_progress <- function(control, label, run) {
+  if (is.function(control$progress)) return(run(control$progress))
   if (!control$progress) return(run(NULL))
   bar <- cli::cli_progress_bar(
     label,

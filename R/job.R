@@ -18,6 +18,11 @@ fit_matrix <- function(model, arguments, given) {
   )
   on.exit(close_data(data))
 
+  if (inherits(arguments$rank, "nonneg_deferred")) {
+    jobs <- lapply(arguments$rank, new_job, model = model, data = data, arguments = arguments)
+    on.exit() # whoever runs the jobs closes the data
+    return(jobs)
+  }
   job <- new_job(model, data, arguments$rank, arguments)
   warn_if_negative(data, model)
   fit <- run_jobs(list(job), arguments$control)[[1]]
@@ -25,6 +30,9 @@ fit_matrix <- function(model, arguments, given) {
   warn_if_unconverged(fit, arguments$control)
   fit
 }
+
+# Given this as its `rank`, a fitting function returns a job for each rank, to run with others.
+deferred <- function(ranks) structure(as.list(ranks), class = "nonneg_deferred")
 
 # To go on from an earlier fit is to go on with its problem, except where the call says otherwise.
 inherit_settings <- function(arguments, model, given) {

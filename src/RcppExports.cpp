@@ -211,6 +211,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_loss
+double cpp_loss(SEXP handle, const Rcpp::NumericMatrix& basis, const Rcpp::NumericMatrix& scores, const Rcpp::List& loss, int threads);
+RcppExport SEXP _nonneg_cpp_loss(SEXP handleSEXP, SEXP basisSEXP, SEXP scoresSEXP, SEXP lossSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type basis(basisSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type loss(lossSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loss(handle, basis, scores, loss, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_tensor
 Rcpp::List cpp_fit_tensor(const Rcpp::List& x, const Rcpp::List& model, const Rcpp::List& search, const Rcpp::List& control, double seed, SEXP progress);
 RcppExport SEXP _nonneg_cpp_fit_tensor(SEXP xSEXP, SEXP modelSEXP, SEXP searchSEXP, SEXP controlSEXP, SEXP seedSEXP, SEXP progressSEXP) {
@@ -338,6 +352,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_fit_formed", (DL_FUNC) &_nonneg_cpp_fit_formed, 3},
     {"_nonneg_cpp_formed_scores", (DL_FUNC) &_nonneg_cpp_formed_scores, 4},
     {"_nonneg_cpp_is_symmetric", (DL_FUNC) &_nonneg_cpp_is_symmetric, 2},
+    {"_nonneg_cpp_loss", (DL_FUNC) &_nonneg_cpp_loss, 5},
     {"_nonneg_cpp_fit_tensor", (DL_FUNC) &_nonneg_cpp_fit_tensor, 6},
     {"_nonneg_cpp_predict_tensor", (DL_FUNC) &_nonneg_cpp_predict_tensor, 6},
     {"_nonneg_cpp_sample_positions", (DL_FUNC) &_nonneg_cpp_sample_positions, 3},

@@ -2,6 +2,7 @@
 // scaled ones; this file converts.
 #include <map>
 
+#include "models/measure.h"
 #include "models/scores.h"
 #include "r_data.h"
 #include "search/formed_job.h"
@@ -258,4 +259,23 @@ bool cpp_is_symmetric(SEXP handle, int threads) {
   const nonneg::Runtime runtime(threads);
   return data.size(nonneg::Side::rows) == data.size(nonneg::Side::columns) &&
          nonneg::is_symmetric(data, runtime.workers());
+}
+
+// The unsmoothed loss of any factors on the data, with its weights scaled to mean 1.
+// [[Rcpp::export(rng = false)]]
+double cpp_loss(SEXP handle, const Rcpp::NumericMatrix& basis, const Rcpp::NumericMatrix& scores,
+                const Rcpp::List& loss, int threads) {
+  const nonneg::Data& data = nonneg::to_data(handle);
+  if (basis.nrow() != data.size(nonneg::Side::rows) || basis.ncol() != scores.ncol() ||
+      scores.nrow() != data.size(nonneg::Side::columns)) {
+    Rcpp::stop("The factors do not match the data.");
+  }
+  const double scale = data.summary().scale;
+  const nonneg::Loss measure = nonneg::to_loss(loss);
+  nonneg::Factor<double> h = nonneg::to_factor(scores);
+  h.transform([&](double value, nonneg::Index) { return value * scale; });
+  const nonneg::Runtime runtime(threads);
+  const double sum =
+      nonneg::exact_loss(data, measure, nonneg::to_factor(basis), h, runtime.workers());
+  return sum == 0 ? 0 : sum * std::pow(scale, -measure.power);
 }
