@@ -23,6 +23,28 @@ void add_margins(const Storage& x, Index begin, Index end, double scale, Margin*
   }
 }
 
+// The same for dense columns with nothing missing or weighted: four at a time, so that no sum
+// waits for the one before.
+void add_complete_margins(const Storage& x, Index begin, Index end, double scale, Margin* columns,
+                          Margin* rows) {
+  constexpr Index kAtOnce = 4;
+  for (; begin + kAtOnce <= end; begin += kAtOnce) {
+    const double* const values = x.values + begin * x.rows;
+    double sums[kAtOnce] = {};
+    for (Index i = 0; i < x.rows; ++i) {
+      double row = 0;
+      _Pragma("GCC unroll 4") for (Index j = 0; j < kAtOnce; ++j) {
+        const double value = values[j * x.rows + i] * scale;
+        sums[j] += value * value;
+        row += value * value;
+      }
+      rows[i] += {kAtOnce, row};
+    }
+    for (Index j = 0; j < kAtOnce; ++j) columns[begin + j] = {static_cast<double>(x.rows), sums[j]};
+  }
+  add_margins<false, false>(x, begin, end, scale, columns, rows);
+}
+
 Summary scan(const Storage& x, double scale, const Workers& workers) {
   const bool weighted = x.weights != nullptr;
   const auto add = x.index != nullptr
@@ -32,8 +54,7 @@ Summary scan(const Storage& x, double scale, const Workers& workers) {
   const Index cells = x.first(x.columns);
   const Index part_size =
       ceil_div(x.columns, std::clamp<Index>(cells / (32 * x.rows + 16384), 1, 32));
-  const Index run =
-      std::max<Index>(1, 8192 * x.columns / std::max<Index>(cells, 1));  // stays in cache
+  const Index run = 4 * (1 + 2048 * x.columns / std::max<Index>(cells, 1));  // stays in cache
   std::vector<std::vector<Margin>> rows(ceil_div(x.columns, part_size));
   std::vector<Margin> columns(x.columns);
   std::vector<Totals> totals(rows.size());
@@ -43,9 +64,13 @@ Summary scan(const Storage& x, double scale, const Workers& workers) {
     for (Index j = begin; j < end; j += run) {
       const Index last = std::min(end, j + run);
       const Index e = x.first(j);
-      totals[part] += instruction_set().totals(x.values + e, weighted ? x.weights + e : nullptr,
-                                               x.first(last) - e, scale);
-      add(x, j, last, scale, columns.data(), rows[part].data());
+      const Index count = x.first(last) - e;
+      const Totals found =
+          instruction_set().totals(x.values + e, weighted ? x.weights + e : nullptr, count, scale);
+      totals[part] += found;
+      const bool complete =
+          x.index == nullptr && !weighted && found.observed == static_cast<double>(count);
+      (complete ? add_complete_margins : add)(x, j, last, scale, columns.data(), rows[part].data());
     }
   });
 

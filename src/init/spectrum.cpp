@@ -141,8 +141,10 @@ std::vector<Index> canonical_order(const Summary& x, Side side) {
   std::iota(order.begin(), order.end(), 0);
   const std::vector<Margin>& items = x.margins[side];
   if (items.empty()) return order;
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return items[a].squares > items[b].squares; });
+  std::vector<std::pair<double, Index>> keys(order.size());
+  for (const Index j : order) keys[j] = {-items[j].squares, j};
+  std::sort(keys.begin(), keys.end());
+  std::transform(keys.begin(), keys.end(), order.begin(), [](auto key) { return key.second; });
   return order;
 }
 

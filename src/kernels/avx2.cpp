@@ -1,6 +1,6 @@
 #include "kernels/targets.h"
 
-#ifdef NONNEG_HAS_AVX2
+#ifdef NONNEG_HAS_AVX
 
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)

@@ -3,34 +3,29 @@
 
 #include "kernels/vec.h"
 
-// Two vectors of lanes by Count outputs. The coefficient of (t, c) is at t * Step + c * Across,
+// A tile's lanes by Count outputs. The coefficient of (t, c) is at t * Step + c * Across,
 // and moves on by `jump` after every `run` values of t.
 template <class T, Index Count, Index Step, Index Across>
 void product_tile(const T* panel, Index depth, const T* coefficients, Index run, Index jump,
                   T* out) {
-  Vec<T> sums[Count][2] = {};
+  Vec<T> sums[Count][kAbreast<T>] = {};
   for (; depth > 0; depth -= run, coefficients += jump) {
     const T* const end = panel + fewer(depth, run) * kLanes;
     _Pragma("GCC unroll 2") for (const T* at = coefficients; panel != end;
                                  panel += kLanes, at += Step) {
-      const Vec<T> left = load(panel);
-      const Vec<T> right = load(panel + kWidth<T>);
-      NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
-        sums[c][0] += left * at[c * Across];
-        sums[c][1] += right * at[c * Across];
-      }
+      add_outer<T>(panel, at, Across, sums);
     }
   }
   NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
-    NONNEG_UNROLL for (Index half = 0; half < 2; ++half) {
-      T* const to = out + c * kLanes + half * kWidth<T>;
-      store(to, load(to) + sums[c][half]);
+    NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
+      T* const to = out + c * kLanes + v * kWidth<T>;
+      store(to, load(to) + sums[c][v]);
     }
   }
 }
 
 // Without fused multiply-add, a tile of six would leave no register for the product.
-constexpr Index kTile = kVectorBytes == 32 ? 6 : 5;
+constexpr Index kTile = kVectorBytes == 64 ? 12 : kVectorBytes == 32 ? 6 : 5;
 
 template <class T, Index Step, Index Across, Index Count = kTile>
 NONNEG_INLINE void product_strip(Index count, const T* panel, Index depth, const T* coefficients,
@@ -41,7 +36,7 @@ NONNEG_INLINE void product_strip(Index count, const T* panel, Index depth, const
                                                        out);
     }
   }
-  for (Index lane = 0; lane < kLanes; lane += 2 * kWidth<T>) {
+  for (Index lane = 0; lane < kLanes; lane += kTileLanes<T>) {
     product_tile<T, Count, Step, Across>(panel + lane, depth, coefficients, run, jump, out + lane);
   }
 }

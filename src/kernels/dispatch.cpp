@@ -9,8 +9,11 @@ Index position_in_use = 0;
 
 std::vector<InstructionSet> detect() {
   std::vector<InstructionSet> sets;
-#ifdef NONNEG_HAS_AVX2
+#ifdef NONNEG_HAS_AVX
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+      sets.push_back(avx512_instruction_set());
+    }
     sets.push_back(avx2_instruction_set());
   }
 #endif

@@ -90,24 +90,39 @@ void gather_gram(const Gather<T>& entries, const T* value, Index rank, T* out) {
   }
 }
 
-template <class T>
-void gather_dot(const Gather<T>& entries, const T* own, T* out) {
-  const Index stride = entries.stride;
+// Rows of Count vectors, whose loop unrolls; or of any number, if Count is 0.
+template <class T, Index Count>
+NONNEG_INLINE void gather_dot_rows(const Gather<T> entries, const T* own, T* __restrict out) {
+  const Index stride = Count > 0 ? Count * kWidth<T> : entries.stride;
   for (Index lane = 0; lane < kLanes; ++lane, own += stride) {
-    const Index last = entries.starts[lane + 1] - 1;
-    for (Index e = entries.starts[lane]; e <= last; e += 4) {
+    const Index end = entries.starts[lane + 1];
+    for (Index e = entries.starts[lane]; e < end; e += 4) {
       const T* rows[4];
-      Vec<T> sums[4];
-      NONNEG_UNROLL for (Index i = 0; i < 4; ++i) {
-        rows[i] = entries.rows + entries.index[fewer(e + i, last)] * stride;
-        sums[i] = load(rows[i]) * load(own);
+      if (e + 4 <= end) {
+        NONNEG_UNROLL for (Index i = 0; i < 4; ++i) {
+          rows[i] = entries.rows + entries.index[e + i] * stride;
+        }
+      } else {
+        NONNEG_UNROLL for (Index i = 0; i < 4; ++i) {
+          rows[i] = entries.rows + entries.index[fewer(e + i, end - 1)] * stride;
+        }
       }
-      for (Index c = kWidth<T>; c < stride; c += kWidth<T>) {
+      Vec<T> sums[4];
+      NONNEG_UNROLL for (Index i = 0; i < 4; ++i) sums[i] = load(rows[i]) * load(own);
+      _Pragma("GCC unroll 4") for (Index c = kWidth<T>; c < stride; c += kWidth<T>) {
         NONNEG_UNROLL for (Index i = 0; i < 4; ++i) sums[i] += load(rows[i] + c) * load(own + c);
       }
       store_totals<T>(out + e, sums);
     }
   }
+}
+
+template <class T, Index Count = 4>
+void gather_dot(const Gather<T>& entries, const T* own, T* out) {
+  if constexpr (Count > 0) {
+    if (entries.stride != Count * kWidth<T>) return gather_dot<T, Count - 1>(entries, own, out);
+  }
+  gather_dot_rows<T, Count>(entries, own, out);
 }
 
 template <class T>

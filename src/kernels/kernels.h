@@ -95,10 +95,10 @@ struct Kernels {
   void (*scatter_times)(const T* a, const int* index_a, const T* b, const int* index_b, Index count,
                         Index stride, T* out, const int* index_out);
 
-  // Coordinate descent on h'Gh - 2b'h for a block. The shared G comes as its part off the
-  // diagonal, rank x rank, and the inverses of its diagonal (0 for 0).
-  void (*sweep)(const T* off_diagonal, const T* inverse, const Limits<T>& limits, Index sweeps,
-                const T* b, T* h);
+  // Coordinate descent on h'Gh - 2b'h for a block. The shared G comes as the inverses of its
+  // diagonal (0 for 0), and as pulls[l * rank + r] = -G(r, l) * inverse[r].
+  void (*sweep)(const T* pulls, const T* inverse, const Limits<T>& limits, Index sweeps, const T* b,
+                T* h);
   // The same with a packed G for each lane.
   void (*sweep_each)(const T* grams, const Limits<T>& limits, Index sweeps, const T* b, T* h);
   // h'Gh - 2b'h, summed over the lanes.

@@ -11,59 +11,58 @@ NONNEG_INLINE Vec<T> best_value(Vec<T> left, Vec<T> inverse, T l1, bool any_sign
   return shrunk * inverse;
 }
 
-// left[c] -= sum over l < count of gram(l, c) * h[l], on two vectors of lanes.
-template <class T, Index Count>
-NONNEG_INLINE void subtract_others(const T* gram, Index rank, const T* h, Index count,
-                                   Vec<T> (&left)[Count][2]) {
-  for (Index l = 0; l < count; ++l) {
-    const Vec<T> front = load(h + l * kLanes);
-    const Vec<T> back = load(h + l * kLanes + kWidth<T>);
-    NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
-      left[c][0] -= front * gram[c * rank + l];
-      left[c][1] -= back * gram[c * rank + l];
+// So many components at once keep eight sums in flight.
+template <class T>
+constexpr Index kComponents = 8 / kAbreast<T>;
+
+// Count components, from r on, share each load of h. The terms that were updated last are added
+// last, so that the rest need not wait for them.
+template <class T, bool AnySign, Index Count = kComponents<T>>
+NONNEG_INLINE void sweep_tile(const T* pulls, const T* inverse, const Limits<T>& limits, Index r,
+                              const T* b, T* h) {
+  const Index rank = limits.rank;
+  if constexpr (Count > 1) {
+    if (rank - r < Count) return sweep_tile<T, AnySign, Count - 1>(pulls, inverse, limits, r, b, h);
+  }
+  pulls += r;
+  T* const own = h + r * kLanes;
+  Vec<T> best[Count][kAbreast<T>];
+  NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
+    NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
+      best[c][v] = (load(b + (r + c) * kLanes + v * kWidth<T>) - limits.l1[r + c]) * inverse[r + c];
+      NONNEG_UNROLL for (Index l = c + 1; l < Count; ++l) {
+        best[c][v] += load(own + l * kLanes + v * kWidth<T>) * pulls[(r + l) * rank + c];
+      }
+    }
+  }
+  for (Index l = r + Count; l < rank; ++l) add_outer<T>(h + l * kLanes, pulls + l * rank, 1, best);
+  for (Index l = 0; l < r; ++l) add_outer<T>(h + l * kLanes, pulls + l * rank, 1, best);
+  NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
+    NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
+      Vec<T> value = larger(best[c][v], Vec<T>{});
+      if (AnySign) value += smaller(best[c][v] + 2 * limits.l1[r + c] * inverse[r + c], Vec<T>{});
+      store(own + c * kLanes + v * kWidth<T>, value);
+      NONNEG_UNROLL for (Index later = c + 1; later < Count; ++later) {
+        best[later][v] += value * pulls[(r + c) * rank + later];
+      }
     }
   }
 }
 
-// Count components share each load of h; then each passes its change on to the later ones.
-template <class T, Index Count = 4>
-NONNEG_INLINE void sweep_tile(const T* off_diagonal, const T* inverse, const Limits<T>& limits,
-                              Index r, const T* b, T* h) {
-  const Index rank = limits.rank;
-  if constexpr (Count > 1) {
-    if (rank - r < Count) return sweep_tile<T, Count - 1>(off_diagonal, inverse, limits, r, b, h);
-  }
-  const T* const gram = off_diagonal + r * rank;
-  Vec<T> left[Count][2];
-  NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
-    left[c][0] = load(b + (r + c) * kLanes);
-    left[c][1] = load(b + (r + c) * kLanes + kWidth<T>);
-  }
-  subtract_others<T, Count>(gram, rank, h, rank, left);
-  NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
-    NONNEG_UNROLL for (Index half = 0; half < 2; ++half) {
-      T* const at = h + (r + c) * kLanes + half * kWidth<T>;
-      const Vec<T> best =
-          best_value<T>(left[c][half], splat(inverse[r + c]), limits.l1[r + c], limits.any_sign);
-      const Vec<T> change = best - load(at);
-      store(at, best);
-      NONNEG_UNROLL for (Index later = c + 1; later < Count; ++later) {
-        left[later][half] -= change * gram[later * rank + r + c];
-      }
+template <class T, bool AnySign>
+void sweep_once(const T* pulls, const T* inverse, const Limits<T>& limits, const T* b, T* h) {
+  for (Index r = limits.first_free; r < limits.rank; r += kComponents<T>) {
+    for (Index lane = 0; lane < kLanes; lane += kTileLanes<T>) {
+      sweep_tile<T, AnySign>(pulls, inverse, limits, r, b + lane, h + lane);
     }
   }
 }
 
 template <class T>
-void sweep(const T* off_diagonal, const T* inverse, const Limits<T>& limits, Index sweeps,
-           const T* b, T* h) {
-  for (; sweeps > 0; --sweeps) {
-    for (Index r = limits.first_free; r < limits.rank; r += 4) {
-      for (Index lane = 0; lane < kLanes; lane += 2 * kWidth<T>) {
-        sweep_tile<T>(off_diagonal, inverse, limits, r, b + lane, h + lane);
-      }
-    }
-  }
+void sweep(const T* pulls, const T* inverse, const Limits<T>& limits, Index sweeps, const T* b,
+           T* h) {
+  const auto once = limits.any_sign ? sweep_once<T, true> : sweep_once<T, false>;
+  for (; sweeps > 0; --sweeps) once(pulls, inverse, limits, b, h);
 }
 
 template <class T>
@@ -93,19 +92,19 @@ void sweep_each(const T* grams, const Limits<T>& limits, Index sweeps, const T* 
   }
 }
 
-template <class T, Index Count = 4>
+template <class T, Index Count = kComponents<T>>
 NONNEG_INLINE Vec<T> value_tile(const T* gram, Index rank, Index r, const T* b, const T* h) {
   if constexpr (Count > 1) {
     if (rank - r < Count) return value_tile<T, Count - 1>(gram, rank, r, b, h);
   }
-  Vec<T> left[Count][2] = {};
-  subtract_others<T, Count>(gram + r * rank, rank, h, r, left);
+  Vec<T> earlier[Count][kAbreast<T>] = {};
+  for (Index l = 0; l < r; ++l) add_outer<T>(h + l * kLanes, gram + l * rank + r, 1, earlier);
   Vec<T> sum = {};
   NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
     const T* const column = gram + (r + c) * rank + r;
-    NONNEG_UNROLL for (Index half = 0; half < 2; ++half) {
-      const Index at = r * kLanes + half * kWidth<T>;
-      Vec<T> rest = left[c][half] + load(b + at + c * kLanes);
+    NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
+      const Index at = r * kLanes + v * kWidth<T>;
+      Vec<T> rest = load(b + at + c * kLanes) - earlier[c][v];
       NONNEG_UNROLL for (Index l = 0; l < c; ++l) rest -= load(h + at + l * kLanes) * column[l];
       const Vec<T> own = load(h + at + c * kLanes);
       sum += own * (own * column[c] - 2 * rest);
@@ -117,8 +116,10 @@ NONNEG_INLINE Vec<T> value_tile(const T* gram, Index rank, Index r, const T* b, 
 template <class T>
 double value(const T* gram, Index rank, const T* b, const T* h) {
   Vec<T> sum = {};
-  for (Index lane = 0; lane < kLanes; lane += 2 * kWidth<T>) {
-    for (Index r = 0; r < rank; r += 4) sum += value_tile<T>(gram, rank, r, b + lane, h + lane);
+  for (Index lane = 0; lane < kLanes; lane += kTileLanes<T>) {
+    for (Index r = 0; r < rank; r += kComponents<T>) {
+      sum += value_tile<T>(gram, rank, r, b + lane, h + lane);
+    }
   }
   return total<T>(sum);
 }
@@ -140,13 +141,17 @@ void change_each(const T* grams, Index rank, const T* b, const T* from, const T*
   }
 }
 
-// sums -= sum over l < count of a[l] * b[l], on two vectors of lanes.
+// from -= sum over l < count of a[l] * b[l], on a tile's lanes.
 template <class T>
-NONNEG_INLINE void subtract_dot(const T* a, const T* b, Index count, Vec<T> (&sums)[2]) {
+NONNEG_INLINE void subtract_dot(const T* a, const T* b, Index count, T* from) {
+  Vec<T> sums[kAbreast<T>];
+  NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) sums[v] = load(from + v * kWidth<T>);
   for (Index at = 0; at < count * kLanes; at += kLanes) {
-    sums[0] -= load(a + at) * load(b + at);
-    sums[1] -= load(a + at + kWidth<T>) * load(b + at + kWidth<T>);
+    NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
+      sums[v] -= load(a + at + v * kWidth<T>) * load(b + at + v * kWidth<T>);
+    }
   }
+  NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) store(from + v * kWidth<T>, sums[v]);
 }
 
 // G = L D L', row by row. The diagonal ends up holding 1 / D, and 0 for a dependent unknown.
@@ -156,12 +161,9 @@ NONNEG_INLINE void factor_each(T* grams, Index rank) {
   for (Index r = 0; r < rank; ++r) {
     T* const row = grams + pair_count(r) * kLanes;
     for (Index l = 1; l < r; ++l) {
-      Vec<T> sums[2] = {load(row + l * kLanes), load(row + l * kLanes + kWidth<T>)};
-      subtract_dot<T>(row, grams + pair_count(l) * kLanes, l, sums);
-      store(row + l * kLanes, sums[0]);
-      store(row + l * kLanes + kWidth<T>, sums[1]);
+      subtract_dot<T>(row, grams + pair_count(l) * kLanes, l, row + l * kLanes);
     }
-    NONNEG_UNROLL for (Index lane = 0; lane < 2 * kWidth<T>; lane += kWidth<T>) {
+    NONNEG_UNROLL for (Index lane = 0; lane < kTileLanes<T>; lane += kWidth<T>) {
       const Vec<T> diagonal = load(row + r * kLanes + lane);
       Vec<T> pivot = diagonal;
       for (Index l = 0; l < r; ++l) {
@@ -178,18 +180,14 @@ NONNEG_INLINE void factor_each(T* grams, Index rank) {
 
 template <class T>
 void solve_each(T* grams, Index rank, Index lanes, T* b) {
-  for (Index done = 0; done < lanes; done += 2 * kWidth<T>) {
+  for (Index done = 0; done < lanes; done += kTileLanes<T>) {
     factor_each(grams + done, rank);
     for (Index r = 0; r < rank; ++r) {
-      T* const at = b + r * kLanes + done;
-      Vec<T> sums[2] = {load(at), load(at + kWidth<T>)};
-      subtract_dot<T>(grams + pair_count(r) * kLanes + done, b + done, r, sums);
-      store(at, sums[0]);
-      store(at + kWidth<T>, sums[1]);
+      subtract_dot<T>(grams + pair_count(r) * kLanes + done, b + done, r, b + r * kLanes + done);
     }
     for (Index r = rank - 1; r >= 0; --r) {
-      NONNEG_UNROLL for (Index half = 0; half < 2; ++half) {
-        const Index lane = done + half * kWidth<T>;
+      NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
+        const Index lane = done + v * kWidth<T>;
         Vec<T> z = load(b + r * kLanes + lane) * load(grams + pair_index(r, r) * kLanes + lane);
         for (Index l = rank - 1; l > r; --l) {
           z -= load(grams + (pair_count(l) + r) * kLanes + lane) * load(b + l * kLanes + lane);

@@ -9,8 +9,7 @@
 #include "kernels/solve_loops.h"
 
 template <class T>
-Kernels<T> table() {
-  Kernels<T> loops;
+void set_block_loops(Kernels<T>& loops) {
   loops.contract = contract<T>;
   loops.expand = expand<T>;
   loops.inner = inner<T>;
@@ -18,13 +17,6 @@ Kernels<T> table() {
   loops.convert = convert<T>;
   loops.pack = pack<T>;
   loops.transpose = transpose<double, T>;
-  loops.to_rows = to_rows<T>;
-  loops.to_block = to_block<T>;
-  loops.gather_sum = gather_sum<T>;
-  loops.gather_gram = gather_gram<T>;
-  loops.gather_dot = gather_dot<T>;
-  loops.gather_times = gather_times<T>;
-  loops.scatter_times = scatter_times<T>;
   loops.sweep = sweep<T>;
   loops.sweep_each = sweep_each<T>;
   loops.value = value<T>;
@@ -37,5 +29,18 @@ Kernels<T> table() {
   loops.ratio_step = ratio_step<T>;
   loops.clipped_slopes = clipped_slopes<T>;
   loops.reflect = reflect<T>;
+}
+
+template <class T>
+Kernels<T> table() {
+  Kernels<T> loops;
+  set_block_loops(loops);
+  loops.to_rows = to_rows<T>;
+  loops.to_block = to_block<T>;
+  loops.gather_sum = gather_sum<T>;
+  loops.gather_gram = gather_gram<T>;
+  loops.gather_dot = gather_dot<T>;
+  loops.gather_times = gather_times<T>;
+  loops.scatter_times = scatter_times<T>;
   return loops;
 }

@@ -10,7 +10,7 @@
 
 // GCC on Windows misaligns the AVX registers that it spills.
 #if defined(__x86_64__) && !defined(_WIN32)
-#define NONNEG_HAS_AVX2
+#define NONNEG_HAS_AVX
 #endif
 
 #define NONNEG_UNROLL _Pragma("GCC unroll 16")
@@ -20,5 +20,6 @@ namespace nonneg {
 
 InstructionSet portable_instruction_set();
 InstructionSet avx2_instruction_set();
+InstructionSet avx512_instruction_set();
 
 }  // namespace nonneg

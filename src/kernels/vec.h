@@ -10,6 +10,11 @@ template <class T>
 constexpr Index kWidth = kVectorBytes / sizeof(T);
 template <class T>
 using Vec = typename VectorOf<T, kWidth<T>>::Type;
+// A tile of a block is so many vectors of lanes wide, and so many lanes.
+template <class T>
+constexpr Index kAbreast = kWidth<T> < kLanes ? 2 : 1;
+template <class T>
+constexpr Index kTileLanes = kAbreast<T>* kWidth<T>;
 // 128 bits, within which shuffles are cheap on every processor.
 template <class T>
 using Short = typename VectorOf<T, 16 / sizeof(T)>::Type;
@@ -50,13 +55,17 @@ constexpr Index fewer(Index a, Index b) { return a < b ? a : b; }
 
 template <class T>
 NONNEG_INLINE Short<T> fold(Vec<T> v) {
-  if constexpr (kVectorBytes == 16) {
-    return v;
-  } else if constexpr (sizeof(T) == 4) {
-    return Short<T>{v[0], v[1], v[2], v[3]} + Short<T>{v[4], v[5], v[6], v[7]};
-  } else {
-    return Short<T>{v[0], v[1]} + Short<T>{v[2], v[3]};
+  constexpr Index kShort = 16 / sizeof(T);
+  Short<T> parts[kVectorBytes / 16];
+  NONNEG_UNROLL for (Index i = 0; i < kWidth<T>; i += kShort) {
+    if constexpr (kShort == 4) {
+      parts[i / kShort] = Short<T>{v[i], v[i + 1], v[i + 2], v[i + 3]};
+    } else {
+      parts[i / kShort] = Short<T>{v[i], v[i + 1]};
+    }
   }
+  NONNEG_UNROLL for (Index i = 1; i < kVectorBytes / 16; ++i) parts[0] += parts[i];
+  return parts[0];
 }
 
 // The sums of a's neighbouring pairs, then of b's.
@@ -87,4 +96,17 @@ NONNEG_INLINE double total(Vec<T> v) {
   double sum = 0;
   for (Index i = 0; i < kWidth<T>; ++i) sum += v[i];
   return sum;
+}
+
+// sums[c] += a tile's lanes * coefficients[c * across].
+template <class T, Index Count>
+NONNEG_INLINE void add_outer(const T* lanes, const T* coefficients, Index across,
+                             Vec<T> (&sums)[Count][kAbreast<T>]) {
+  Vec<T> values[kAbreast<T>];
+  NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) values[v] = load(lanes + v * kWidth<T>);
+  NONNEG_UNROLL for (Index c = 0; c < Count; ++c) {
+    NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
+      sums[c][v] += values[v] * coefficients[c * across];
+    }
+  }
 }

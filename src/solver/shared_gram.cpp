@@ -22,10 +22,12 @@ class SharedGramStep final : public Step<T> {
         inverse_diagonal_(rank_) {
     for (Index r = 0; r < rank_; ++r) gram(r, r) += std::exchange(terms_.squares[r], 0);
     gram_.assign(gram.begin(), gram.end());
-    off_diagonal_ = gram_;
+    pulls_.resize(gram_.size());
     for (Index r = 0; r < rank_; ++r) {
-      const T diagonal = std::exchange(off_diagonal_[r * rank_ + r], 0);
-      inverse_diagonal_[r] = diagonal > std::numeric_limits<T>::min() ? 1 / diagonal : 0;
+      const double inverse = gram(r, r) > std::numeric_limits<T>::min() ? 1 / gram(r, r) : 0;
+      inverse_diagonal_[r] = static_cast<T>(inverse);
+      for (Index l = 0; l < rank_; ++l)
+        pulls_[l * rank_ + r] = static_cast<T>(-gram(l, r) * inverse);
     }
     if (effort.exact && terms.any_sign) {
       prepare_newton(gram);
@@ -37,8 +39,8 @@ class SharedGramStep final : public Step<T> {
   }
 
   double improve(const BlockSums<T>& sums, Index lanes, T* h) const override {
-    loops_.sweep(off_diagonal_.data(), inverse_diagonal_.data(), kernel_terms_.limits(),
-                 effort_.sweeps, sums.first, h);
+    loops_.sweep(pulls_.data(), inverse_diagonal_.data(), kernel_terms_.limits(), effort_.sweeps,
+                 sums.first, h);
     if (effort_.exact && terms_.any_sign) {
       newton_step(sums.first, h);
     } else if (effort_.exact) {
@@ -75,7 +77,7 @@ class SharedGramStep final : public Step<T> {
   Effort effort_;
   bool with_value_;
   std::vector<T> gram_;
-  std::vector<T> off_diagonal_;
+  std::vector<T> pulls_;
   std::vector<T> inverse_diagonal_;
   Vector packed_;
   Factor<T> negative_gram_;
