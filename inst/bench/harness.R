@@ -57,6 +57,30 @@ seconds_to <- function(rungs, best, mark, interpolate) {
   stats::approx(gap[first - 0:1], rungs$seconds[first - 0:1], log(mark))$y
 }
 
+# One Python process serves all of a peer's calls, and times each itself. It finds the `arrays` as
+# files in a folder, and leaves its results there.
+python_peer <- function(script, arrays, arguments) {
+  folder <- tempfile()
+  dir.create(folder)
+  for (name in names(arrays)) writeBin(arrays[[name]], file.path(folder, name))
+  Sys.unsetenv(c("LD_PRELOAD", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"))
+  Sys.setenv(OPENBLAS_NUM_THREADS = threads)
+  python <- processx::process$new(
+    Sys.getenv("NONNEG_PYTHON"), c(script, folder, arguments),
+    stdin = "|", stdout = "|", stderr = ""
+  )
+  list(
+    run = function(iterations, seed) {
+      python$write_input(paste(max(iterations, 0), seed, "\n"))
+      python$poll_io(-1)
+      as.numeric(python$read_output_lines(1))
+    },
+    read = function(name, rows, columns) {
+      matrix(readBin(file.path(folder, name), 0, rows * columns), rows)
+    }
+  )
+}
+
 # A peer runs in a process of its own, with its own library and the BLAS that it likes.
 with_peer <- function(peer, work, use) {
   old <- Sys.getenv(c("LD_PRELOAD", "OPENBLAS_NUM_THREADS"))
@@ -64,7 +88,7 @@ with_peer <- function(peer, work, use) {
   worker <- parallel::makePSOCKcluster(1, master = "127.0.0.1")
   do.call(Sys.setenv, as.list(old))
   on.exit(parallel::stopCluster(worker))
-  parallel::clusterExport(worker, c("threads", "timed", "quality", "ladder"))
+  parallel::clusterExport(worker, c("threads", "timed", "quality", "ladder", "python_peer"))
   parallel::clusterExport(worker, c("peer", "work"), environment())
   there <- function(call) parallel::clusterCall(worker, eval, call, globalenv())[[1]]
   there(quote(invisible(c(library("Matrix"), fit <- peer(work), fit(work, 1, 1)))[0]))
@@ -91,14 +115,14 @@ ours <- function(work, iterations, seed, ...) {
 }
 
 # Every peer runs once. Those that come first at a mark run with two more seeds.
-compare <- function(work, peers) {
+compare <- function(work, peers, own = ours) {
   options(nonneg.threads = threads)
-  own_default <- default_call(ours, work)
-  long <- ours(work, work$long, 4)
+  own_default <- default_call(own, work)
+  long <- own(work, work$long, 4)
   best <- min(quality(work$x, long$w, long$h, work$loss), own_default[2])
   goal <- best * (1 + min(marks))
-  own_default <- default_call(ours, work)
-  ladders <- list(nonneg = lapply(1:3, function(seed) ladder(ours, work, seed, goal, work$cap, 1.4)))
+  own_default <- default_call(own, work)
+  ladders <- list(nonneg = lapply(1:3, function(seed) ladder(own, work, seed, goal, work$cap, 1.4)))
   defaults <- list(nonneg = own_default)
   for (name in names(peers)) {
     ladders[[name]] <- peer_rows(peers[[name]], work, 1, goal, work$cap)

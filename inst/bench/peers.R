@@ -59,24 +59,14 @@ papers_ogm <- function(work) {
   }
 }
 
-# One Python process serves all the calls, and times each itself.
 scikit_learn <- function(work) {
-  folder <- tempfile()
-  dir.create(folder)
   x <- work$x
   arrays <- if (isS4(x)) list(x = x@x, i = x@i, p = x@p) else list(x = as.vector(x))
-  for (name in names(arrays)) writeBin(arrays[[name]], file.path(folder, name))
-  Sys.unsetenv(c("LD_PRELOAD", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"))
-  Sys.setenv(OPENBLAS_NUM_THREADS = threads)
-  python <- processx::process$new(
-    Sys.getenv("NONNEG_PYTHON"), c(work$script, folder, dim(x), work$rank, work$loss),
-    stdin = "|", stdout = "|", stderr = ""
-  )
+  python <- python_peer(work$script, arrays, c(dim(x), work$rank, work$loss))
   function(work, iterations, seed) {
-    python$write_input(paste(max(iterations, 0), seed, "\n"))
-    python$poll_io(-1)
-    seconds <- as.numeric(python$read_output_lines(1))
-    read <- function(name, size) readBin(file.path(folder, name), 0, size * work$rank)
-    list(w = matrix(read("w", nrow(x)), nrow(x)), h = matrix(read("h", ncol(x)), work$rank), seconds = seconds)
+    list(
+      seconds = python$run(iterations, seed),
+      w = python$read("w", nrow(x), work$rank), h = python$read("h", work$rank, ncol(x))
+    )
   }
 }
