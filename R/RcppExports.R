@@ -73,6 +73,30 @@ cpp_loss <- function(handle, basis, scores, loss, threads) {
     .Call(`_nonneg_cpp_loss`, handle, basis, scores, loss, threads)
 }
 
+cpp_open_host <- function(open, streamed, threads) {
+    .Call(`_nonneg_cpp_open_host`, open, streamed, threads)
+}
+
+cpp_close_host <- function(handle) {
+    invisible(.Call(`_nonneg_cpp_close_host`, handle))
+}
+
+cpp_answer <- function(handle, request) {
+    .Call(`_nonneg_cpp_answer`, handle, request)
+}
+
+cpp_open_hosted <- function(courier) {
+    .Call(`_nonneg_cpp_open_hosted`, courier)
+}
+
+cpp_latest_basis <- function(handle) {
+    .Call(`_nonneg_cpp_latest_basis`, handle)
+}
+
+cpp_no_delay <- function(sockets) {
+    invisible(.Call(`_nonneg_cpp_no_delay`, sockets))
+}
+
 cpp_fit_tensor <- function(x, model, search, control, seed, progress) {
     .Call(`_nonneg_cpp_fit_tensor`, x, model, search, control, seed, progress)
 }

@@ -14,36 +14,48 @@
 #'   the bit at any number.
 #' @param progress `TRUE` or `FALSE`: whether work that takes over two seconds shows a progress bar.
 #'   The default is [interactive()].
+#' @param checkpoint The path of a file, for a long run of [nmf()], [snmf()] or [plsi()]. The best fit
+#'   so far is saved there after the first iteration, then at intervals, and at the end. If the run is
+#'   killed, the same call with `init = readRDS(path)` goes on from it. The file is replaced
+#'   atomically, so it is always a whole fit. An interval is a second, or more if saving would
+#'   otherwise take over a tenth of the time. The result is the same with and without checkpoints,
+#'   but several `starts` run one after another.
 #' @return A list of class `nonneg_control`.
 #' @examples
 #' fit <- nmf(volcano, 3, control = fit_control(tol = 1e-8, threads = 1))
 #' fit$iterations
 #' @export
 fit_control <- function(tol = NULL, max_iter = NULL, max_time = NULL, threads = NULL,
-                        progress = NULL) {
+                        progress = NULL, checkpoint = NULL) {
   structure(
     list(
       tol = if (!is.null(tol)) check_number(tol, "tol", 0, 1),
       max_iter = if (!is.null(max_iter)) check_count(max_iter, "max_iter"),
       max_time = if (!is.null(max_time)) check_number(max_time, "max_time", 0, finite = FALSE),
       threads = if (!is.null(threads)) check_count(threads, "threads"),
-      progress = if (!is.null(progress)) check_flag(progress, "progress")
+      progress = if (!is.null(progress)) check_flag(progress, "progress"),
+      checkpoint = if (!is.null(checkpoint)) check_checkpoint(checkpoint)
     ),
     class = "nonneg_control"
   )
 }
 
 # With a model's defaults filled in.
-resolve_control <- function(control, tol = 1e-5, max_iter = 10000L) {
+resolve_control <- function(control, tol = 1e-5, max_iter = 10000L, checkpoints = FALSE) {
   if (!is.null(control) && !inherits(control, "nonneg_control")) {
     abort_argument("control", "made by `fit_control()`", control)
+  }
+  if (!checkpoints && !is.null(control$checkpoint)) {
+    abort("`checkpoint` can be used only in a call of `nmf()`, `snmf()` or `plsi()`.")
   }
   list(
     tol = control$tol %||% tol,
     max_iter = control$max_iter %||% max_iter,
     max_time = control$max_time %||% Inf,
     threads = resolve_threads(control$threads),
-    progress = control$progress %||% interactive()
+    progress = control$progress %||% interactive(),
+    checkpoint = if (!is.null(control$checkpoint)) check_checkpoint(control$checkpoint),
+    asked_threads = control$threads # other machines have defaults of their own
   )
 }
 

@@ -57,15 +57,21 @@ open_data <- function(x, samples, weights, threads, scale = 0, name = "x", compa
     index <- which(observed, arr.ind = TRUE, useNames = FALSE)
     data <- open(list(x = entries_at(form$x, index), weights = form$weights[index]))
   }
+  with_shape(data, x, samples, length(stored_values(form$x)))
+}
+
+with_shape <- function(data, x, samples, stored) {
   modes <- if (samples == "columns") 1:2 else 2:1
   c(data, list(
-    x = x, samples = samples, dim = dim(x), dimnames = dimnames(x),
-    stored = length(stored_values(form$x)),
+    x = x, samples = samples, dim = dim(x), dimnames = dimnames(x), stored = stored,
     features = dim(x)[modes[1]], feature_names = dimnames(x)[[modes[1]]], modes = modes
   ))
 }
 
-close_data <- function(data) cpp_close_data(data$handle)
+close_data <- function(data) {
+  cpp_close_data(data$handle)
+  if (is_split(data$x)) close_split(data$x)
+}
 
 stored_values <- function(x) if (is_sparse(x)) x@x else if (is.list(x)) x$value else x
 

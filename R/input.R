@@ -3,6 +3,7 @@
 # Which way the samples lie: as asked, or else by the class of `x`.
 resolve_samples <- function(samples, x) {
   if (!is.null(samples)) return(check_choice(samples, "samples", c("columns", "rows")))
+  if (is_split(x)) return(x$samples)
   if (inherits(x, c("data.frame", "dfm", "DocumentTermMatrix"))) "rows" else "columns"
 }
 
@@ -15,11 +16,17 @@ as_numeric_matrix <- function(x, name = "x") {
     x <- triplet_matrix(x, name)
   } else if (isS4(x) && methods::is(x, "Matrix")) {
     x <- general_matrix(x, name)
+  } else if (is_split(x) || is_delayed(x)) {
+    abort_split(name)
   } else if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
     abort_argument(name, "a numeric matrix, data frame or sparse matrix", x)
   } else if (!is.double(x) || is.object(x)) {
     x <- matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(as.matrix(x)))
   }
+  check_not_empty(x, name)
+}
+
+check_not_empty <- function(x, name) {
   if (any(dim(x) == 0)) {
     abort("`%s` must have at least one row and one column, not %s.", name, format_dim(dim(x)))
   }

@@ -9,13 +9,18 @@ fit_matrix <- function(model, arguments, given) {
   arguments <- inherit_settings(arguments, model, given)
   x <- arguments$x
   arguments$samples <- resolve_samples(arguments$samples, x)
-  arguments$control <- resolve_control(arguments$control)
+  arguments$control <- resolve_control(arguments$control, checkpoints = TRUE)
   model$loss <- resolve_loss(arguments$loss, model$signed_basis)
   arguments$solver <- resolve_solver(arguments$solver, model$loss, model$signed_basis)
-  data <- open_data(
-    as_data(x), arguments$samples, arguments$weights, arguments$control$threads,
-    compact = arguments$solver$name != "ogm"
-  )
+  x <- as_any_data(x, arguments$samples)
+  data <- if (is_split(x)) {
+    open_split(x, arguments)
+  } else {
+    open_data(
+      x, arguments$samples, arguments$weights, arguments$control$threads,
+      compact = arguments$solver$name != "ogm"
+    )
+  }
   on.exit(close_data(data))
 
   if (inherits(arguments$rank, "nonneg_deferred")) {
@@ -26,6 +31,7 @@ fit_matrix <- function(model, arguments, given) {
   job <- new_job(model, data, arguments$rank, arguments)
   warn_if_negative(data, model)
   fit <- run_jobs(list(job), arguments$control)[[1]]
+  if (!is.null(arguments$control$checkpoint)) write_checkpoint(fit, arguments$control$checkpoint)
   warn_if_unidentified(fit)
   warn_if_unconverged(fit, arguments$control)
   fit
@@ -64,7 +70,7 @@ new_job <- function(model, data, rank, arguments) {
   check_covered(known, rank, data, model$loss)
   swarm <- resolve_search(arguments$search)
   order <- c(penalty_strengths(arguments$penalty), list(
-    data = data$handle, shards = list(), rank = rank, signed_basis = model$signed_basis,
+    data = data$handle, rank = rank, signed_basis = model$signed_basis,
     loss = model$loss, solver = arguments$solver, control = arguments$control, known = known,
     start = resolve_start(arguments$init, rank, data, model, known),
     starts = resolve_starts(arguments$starts, swarm), swarm = swarm,
@@ -75,7 +81,7 @@ new_job <- function(model, data, rank, arguments) {
 }
 
 run_jobs <- function(jobs, control, label = "Fitting") {
-  orders <- lapply(jobs, `[[`, "order")
+  orders <- lapply(jobs, function(job) c(job$order, list(save = checkpoint_saver(job))))
   results <- with_progress(control, label, function(report) {
     native(cpp_fit(orders, control$threads, report))
   })

@@ -21,7 +21,8 @@
 #'
 #' @param x A numeric or logical matrix, a data frame of such columns, a two-way table, any matrix
 #'   of the Matrix package, a `simple_triplet_matrix`, or the observed entries from a two-way
-#'   [as_tensor()]. `NA` and `NaN` are missing. A zero is a zero, stored or not.
+#'   [as_tensor()]. `NA` and `NaN` are missing. A zero is a zero, stored or not. A matrix too large
+#'   for memory may be a `DelayedMatrix`, or come from [distribute()].
 #' @param rank A whole number of components, at most the smaller dimension of `x`.
 #' @param loss `"frobenius"` (least squares), `"kl"` (counts), `"is"` (power spectra), `"l1"`
 #'   (outliers), [loss_beta()] or [loss_lp()]. Least squares and Lp take slightly negative entries

@@ -49,6 +49,7 @@ perplexity <- function(fit, newdata, pseudocount = 0.1) {
 # A sparse matrix of whole counts, with a column for each document.
 as_documents <- function(newdata, fit) {
   x <- as_new_data(newdata, if (samples_in_rows(fit)) 2 else 1, rownames(basis_of(fit)))
+  if (is_split(x)) abort_split("newdata")
   if (is_entries(x)) x <- as.array(x)
   values <- stored_values(x)
   invalid <- !is.finite(values) | values < 0 | values != round(values)

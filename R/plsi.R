@@ -63,19 +63,29 @@ add_probabilities <- function(fit, data) {
   fit$topic_document <- as_distributions(counts, rowSums(counts))
 
   # The KL loss is sum(x log(x / y) - x + y), which spares forming y.
-  values <- stored_values(data$x)
-  values <- values[values > 0]
-  lengths <- margin_sums(data$x, data$modes[2])
+  sums <- count_sums(data$x, data$modes[2])
+  lengths <- sums$lengths
   expected <- colSums(counts)
   used <- lengths > 0
-  fit$log_likelihood <- sum(values * log(values)) - fit$loss_value + sum(expected - lengths) -
+  fit$log_likelihood <- sums$x_log_x - fit$loss_value + sum(expected - lengths) -
     sum(lengths[used] * log(expected[used]))
 
   words <- data$features - length(data$zero_features)
   free <- ncol(basis) - fit$settings$fixed
   fit$settings$parameters <- free * max(words - 1, 0) + sum(used) * (ncol(basis) - 1)
-  fit$settings$tokens <- sum(values)
+  fit$settings$tokens <- sum(lengths)
   fit
+}
+
+# `mode` is that of the documents.
+count_sums <- function(x, mode) {
+  if (is_split(x)) {
+    sums <- do.call(Map, c(c, map_split(x, "count_sums", mode)))
+    return(list(lengths = sums$lengths, x_log_x = sum(sums$x_log_x)))
+  }
+  values <- stored_values(x)
+  values <- values[values > 0]
+  list(lengths = margin_sums(x, mode), x_log_x = sum(values * log(values)))
 }
 
 # The tokens that each document is expected to draw from each topic, with a row for each document.

@@ -79,12 +79,16 @@ as_new_data <- function(newdata, mode, features) {
     spare <- !names(newdata) %in% features & !vapply(newdata, is.numeric, NA)
     if (any(spare)) newdata <- newdata[!spare]
   }
-  as_data(newdata, "newdata")
+  as_any_data(newdata, c("columns", "rows")[mode], "newdata")
 }
 
 # With a row for each sample of `x`, from the given features alone.
 solve_scores <- function(x, weights, mode, features, basis, settings) {
   if (length(features) == 0) return(matrix(0, dim(x)[3 - mode], ncol(basis)))
+  if (is_split(x)) {
+    check_split_options(list(weights = weights))
+    return(do.call(rbind, map_split(x, "solve_scores", NULL, mode, features, basis, settings)))
+  }
   if (!identical(features, seq_len(dim(x)[mode]))) {
     if (!is.null(weights)) weights <- take_weights(weights, x, mode, features)
     x <- take(x, mode, features)
@@ -113,6 +117,11 @@ take_weights <- function(weights, x, mode, features) {
 
 count_nonzero <- function(x, mode, items) {
   if (length(items) == 0) return(0L)
+  sum(is_nonzero(x, mode, items))
+}
+
+is_nonzero <- function(x, mode, items) {
+  if (is_split(x)) return(Reduce(`|`, map_split(x, "is_nonzero", mode, items)))
   part <- take(x, mode, items)
-  sum(margin_sums((if (is_entries(part)) entries_matrix(part) else part) != 0, mode) > 0)
+  margin_sums((if (is_entries(part)) entries_matrix(part) else part) != 0, mode) > 0
 }

@@ -23,7 +23,8 @@ snmf(
 \arguments{
 \item{x}{A numeric or logical matrix, a data frame of such columns, a two-way table, any matrix
 of the Matrix package, a \code{simple_triplet_matrix}, or the observed entries from a two-way
-\code{\link[=as_tensor]{as_tensor()}}. \code{NA} and \code{NaN} are missing. A zero is a zero, stored or not.}
+\code{\link[=as_tensor]{as_tensor()}}. \code{NA} and \code{NaN} are missing. A zero is a zero, stored or not. A matrix too large
+for memory may be a \code{DelayedMatrix}, or come from \code{\link[=distribute]{distribute()}}.}
 
 \item{rank}{A whole number of components, at most the smaller dimension of \code{x}.}
 

@@ -225,6 +225,67 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_open_host
+SEXP cpp_open_host(const Rcpp::Function& open, const std::vector<bool>& streamed, int threads);
+RcppExport SEXP _nonneg_cpp_open_host(SEXP openSEXP, SEXP streamedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type open(openSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type streamed(streamedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_host(open, streamed, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_close_host
+void cpp_close_host(SEXP handle);
+RcppExport SEXP _nonneg_cpp_close_host(SEXP handleSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    cpp_close_host(handle);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_answer
+Rcpp::RawVector cpp_answer(SEXP handle, const Rcpp::RawVector& request);
+RcppExport SEXP _nonneg_cpp_answer(SEXP handleSEXP, SEXP requestSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type request(requestSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_answer(handle, request));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_hosted
+Rcpp::List cpp_open_hosted(const Rcpp::Function& courier);
+RcppExport SEXP _nonneg_cpp_open_hosted(SEXP courierSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type courier(courierSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_hosted(courier));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_latest_basis
+Rcpp::NumericMatrix cpp_latest_basis(SEXP handle);
+RcppExport SEXP _nonneg_cpp_latest_basis(SEXP handleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_latest_basis(handle));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_no_delay
+void cpp_no_delay(const std::vector<int>& sockets);
+RcppExport SEXP _nonneg_cpp_no_delay(SEXP socketsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sockets(socketsSEXP);
+    cpp_no_delay(sockets);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_fit_tensor
 Rcpp::List cpp_fit_tensor(const Rcpp::List& x, const Rcpp::List& model, const Rcpp::List& search, const Rcpp::List& control, double seed, SEXP progress);
 RcppExport SEXP _nonneg_cpp_fit_tensor(SEXP xSEXP, SEXP modelSEXP, SEXP searchSEXP, SEXP controlSEXP, SEXP seedSEXP, SEXP progressSEXP) {
@@ -353,6 +414,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_formed_scores", (DL_FUNC) &_nonneg_cpp_formed_scores, 4},
     {"_nonneg_cpp_is_symmetric", (DL_FUNC) &_nonneg_cpp_is_symmetric, 2},
     {"_nonneg_cpp_loss", (DL_FUNC) &_nonneg_cpp_loss, 5},
+    {"_nonneg_cpp_open_host", (DL_FUNC) &_nonneg_cpp_open_host, 3},
+    {"_nonneg_cpp_close_host", (DL_FUNC) &_nonneg_cpp_close_host, 1},
+    {"_nonneg_cpp_answer", (DL_FUNC) &_nonneg_cpp_answer, 2},
+    {"_nonneg_cpp_open_hosted", (DL_FUNC) &_nonneg_cpp_open_hosted, 1},
+    {"_nonneg_cpp_latest_basis", (DL_FUNC) &_nonneg_cpp_latest_basis, 1},
+    {"_nonneg_cpp_no_delay", (DL_FUNC) &_nonneg_cpp_no_delay, 1},
     {"_nonneg_cpp_fit_tensor", (DL_FUNC) &_nonneg_cpp_fit_tensor, 6},
     {"_nonneg_cpp_predict_tensor", (DL_FUNC) &_nonneg_cpp_predict_tensor, 6},
     {"_nonneg_cpp_sample_positions", (DL_FUNC) &_nonneg_cpp_sample_positions, 3},

@@ -39,31 +39,32 @@ std::vector<int> lacking(const std::vector<Margin>& margins, double Margin::*sum
 
 const Data& to_data(SEXP handle) { return *Rcpp::XPtr<Data>(handle).checked_get(); }
 
+Rcpp::List opened(std::unique_ptr<Data> data, const Rcpp::RObject& arrays) {
+  using Rcpp::Named;
+  const Rcpp::XPtr<Data> handle(data.release(), true, R_NilValue, arrays);
+  const Summary& found = handle->summary();
+  return Rcpp::List::create(
+      Named("handle") = handle, Named("scale") = found.scale,
+      Named("weight_scale") = found.weight_scale, Named("complete") = found.complete,
+      Named("observed") = found.observed, Named("nonzero") = found.nonzero,
+      Named("range") = Vector{found.lowest / found.scale, found.highest / found.scale},
+      Named("least_positive") = found.least_positive / found.scale,
+      Named("rms") = found.root_mean_square() / found.scale,
+      Named("negative_share") = found.squares > 0 ? found.negative_squares / found.squares : 0,
+      Named("unobserved_features") = lacking(found.margins.rows, &Margin::weight),
+      Named("unobserved_samples") = lacking(found.margins.columns, &Margin::weight),
+      Named("zero_features") = lacking(found.margins.rows, &Margin::squares));
+}
+
 }  // namespace nonneg
 
 // `x` is a double matrix, a valid dgCMatrix or an entry list; `weights` is NULL or like its values.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_open_data(SEXP x, SEXP weights, bool samples_in_columns, double scale, int threads) {
-  using nonneg::Margin;
-  using Rcpp::Named;
   const nonneg::Runtime runtime(threads);
   const nonneg::Side stored = samples_in_columns ? nonneg::Side::columns : nonneg::Side::rows;
-  const Rcpp::List arrays = Rcpp::List::create(x, weights);
-  const Rcpp::XPtr<nonneg::Data> handle(
-      nonneg::read(x, weights, {stored, scale}, runtime.workers()).release(), true, R_NilValue,
-      arrays);
-  const nonneg::Summary& found = handle->summary();
-  return Rcpp::List::create(
-      Named("handle") = handle, Named("scale") = found.scale,
-      Named("weight_scale") = found.weight_scale, Named("complete") = found.complete,
-      Named("observed") = found.observed, Named("nonzero") = found.nonzero,
-      Named("range") = nonneg::Vector{found.lowest / found.scale, found.highest / found.scale},
-      Named("least_positive") = found.least_positive / found.scale,
-      Named("rms") = found.root_mean_square() / found.scale,
-      Named("negative_share") = found.squares > 0 ? found.negative_squares / found.squares : 0,
-      Named("unobserved_features") = nonneg::lacking(found.margins.rows, &Margin::weight),
-      Named("unobserved_samples") = nonneg::lacking(found.margins.columns, &Margin::weight),
-      Named("zero_features") = nonneg::lacking(found.margins.rows, &Margin::squares));
+  return nonneg::opened(nonneg::read(x, weights, {stored, scale}, runtime.workers()),
+                        Rcpp::List::create(x, weights));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -8,4 +8,7 @@ namespace nonneg {
 // From the `handle` of R's open_data().
 const Data& to_data(SEXP handle);
 
+// That handle, which keeps alive the `arrays` that the data reads, and what R checks the data by.
+Rcpp::List opened(std::unique_ptr<Data> data, const Rcpp::RObject& arrays);
+
 }  // namespace nonneg

@@ -86,7 +86,6 @@ std::optional<Swarm> to_swarm(SEXP search) {
 Problem to_problem(const List& order) {
   Problem problem;
   problem.data = &to_data(order["data"]);
-  for (SEXP shard : List(order["shards"])) problem.shards.push_back(&to_data(shard));
   const List loss = order["loss"];
   problem.loss = to_loss(loss);
   problem.smoothing_floor = loss["smoothing"];
@@ -178,6 +177,14 @@ List to_result(FormedOutcome& outcome, Form form, const Summary& x) {
       Named("ridge") = outcome.ridge);
 }
 
+// From NULL, or an R function that takes such a result.
+std::function<void(Outcome)> to_saver(SEXP save, const Problem& problem) {
+  if (Rf_isNull(save)) return nullptr;
+  return [save, problem](Outcome outcome) {
+    Rcpp::Function{save}(to_result(outcome, problem.data->summary(), problem.loss));
+  };
+}
+
 }  // namespace
 }  // namespace nonneg
 
@@ -189,6 +196,7 @@ Rcpp::List cpp_fit(const Rcpp::List& orders, int threads, SEXP progress) {
   for (SEXP order : orders) {
     converted.push_back(nonneg::to_order(order));
     problems.push_back(converted.back().problem);
+    converted.back().save = nonneg::to_saver(Rcpp::List(order)["save"], problems.back());
   }
   std::vector<nonneg::Outcome> outcomes = nonneg::fit_all(std::move(converted), runtime.workers());
   Rcpp::List results(orders.size());

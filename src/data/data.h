@@ -30,7 +30,7 @@ class Data {
   // The cells of one side's items, or null if this kind of data is never made dense.
   virtual std::unique_ptr<Panels<double>> panels(Side side, const Workers& workers) const;
 
- protected:
+  // The part of sums() that reads the cells. Only data that wraps other data calls it.
   virtual void walk(Side side, const Factor<float>& other, const Pass<float>& pass) const = 0;
   virtual void walk(Side side, const Factor<double>& other, const Pass<double>& pass) const = 0;
 
@@ -44,7 +44,6 @@ class DataOfKind : public Data {
  public:
   using Data::Data;
 
- protected:
   void walk(Side side, const Factor<float>& other, const Pass<float>& pass) const final {
     static_cast<const Kind&>(*this).walk_in(side, other, pass);
   }

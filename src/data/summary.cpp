@@ -86,6 +86,14 @@ Summary scan(const Storage& x, double scale, const Workers& workers) {
   return summary;
 }
 
+double scale_for(const Totals& totals) {
+  const double largest = std::max(totals.highest, -totals.lowest);
+  if (largest == 0 || std::isinf(largest)) return 1;
+  return std::ldexp(1, -std::clamp(std::ilogb(largest) + 1, -1000, 1000));
+}
+
+}  // namespace
+
 void rescale(Summary& summary, double scale, double weight_scale) {
   const double squared = weight_scale * scale * scale;
   const auto apply = [&](Margin& margin) {
@@ -103,14 +111,6 @@ void rescale(Summary& summary, double scale, double weight_scale) {
   summary.scale *= scale;
   summary.weight_scale = weight_scale;
 }
-
-double scale_for(const Totals& totals) {
-  const double largest = std::max(totals.highest, -totals.lowest);
-  if (largest == 0 || std::isinf(largest)) return 1;
-  return std::ldexp(1, -std::clamp(std::ilogb(largest) + 1, -1000, 1000));
-}
-
-}  // namespace
 
 Summary summarise(const Storage& x, double scale, const Workers& workers) {
   Summary summary = scan(x, scale > 0 ? scale : 1, workers);

@@ -71,4 +71,7 @@ struct Storage {
 // as given.
 Summary summarise(const Storage& x, double scale, const Workers& workers);
 
+// Multiplies the data by `scale`, and the weights by `weight_scale`.
+void rescale(Summary& summary, double scale, double weight_scale);
+
 }  // namespace nonneg

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/random.h"
+#include "models/checkpoints.h"
 #include "models/columns.h"
 #include "models/gradient.h"
 
@@ -57,6 +58,14 @@ class Alternating final : public Model {
   void reject() override {
     lead_.assign(kept_);
     columns_->reject();
+  }
+
+  void rest(const Trace& so_far) override {
+    if (problem_.checkpoints == nullptr) return;
+    problem_.checkpoints->offer([&] {
+      Factors now = {kept_.template copy<double>(), columns_->kept().template release<double>()};
+      return fit_so_far(problem_, std::move(now), so_far, workers_);
+    });
   }
 
   double resolution(double objective) const override {

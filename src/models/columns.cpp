@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "models/measure.h"
+#include "models/split.h"
 
 namespace nonneg {
 namespace {
@@ -56,6 +57,7 @@ class LocalColumns final : public Columns<T> {
 
   void accept() override { std::swap(kept_, trial_); }
   void reject() override { solved_.assign(kept_); }
+  Factor<T> kept() override { return kept_.copy(); }
   Factor<T> release() override { return std::move(kept_); }
 
  private:
@@ -67,95 +69,14 @@ class LocalColumns final : public Columns<T> {
   Factor<T> solved_;  // the last solution, before it was extrapolated
 };
 
-// Each shard gives its row sums right after its own step, so it is read once an iteration.
-template <class T>
-class ShardedColumns final : public Columns<T> {
- public:
-  ShardedColumns(const Problem& problem, const Factor<T>& h, const Workers& workers)
-      : workers_(workers), size_(h.size()) {
-    Index first = 0;
-    for (const Data* shard : problem.shards) {
-      const Index count = shard->size(Side::columns);
-      shards_.emplace_back(*shard, h.slice(first, count), problem.penalty, workers);
-      first += count;
-    }
-  }
-
-  PassResult pass(const Factor<T>& w, const HalfStep& half, const Request& next) override {
-    first_ = Factor<T>::zeros(w.size(), w.rank());
-    second_ = Factor<T>::zeros(w.size(), second_rank(next.sums, w.rank()));
-    loss_ = Factor<double>::zeros(w.size(), 1);
-    const Visitor<T> collect = [&](const BlockSums<T>& sums) {
-      add(sums.first, sums.block, first_);
-      add(sums.second, sums.block, second_);
-      add(sums.loss, sums.block, loss_);
-    };
-    PassResult total = {{Matrix(w.rank(), w.rank()), Vector(w.rank())}};
-    for (LocalColumns<T>& shard : shards_) {
-      const PassResult part = shard.pass(w, half, next);
-      shard.row_sums(w, next, collect);
-      total.moments += part.moments;
-      total.votes += part.votes;
-    }
-    return total;
-  }
-
-  std::unique_ptr<Step<T>> row_step(const HalfStep& half) override { return make_step<T>(half); }
-
-  void row_sums(const Factor<T>& w, const Request& /*request*/, const Visitor<T>& visit) override {
-    const auto cost = static_cast<double>(4 * w.rank() * w.block_size());
-    for_blocks(workers_, w.blocks(), cost, [&](Index begin, Index end) {
-      for (Index b = begin; b < end; ++b)
-        visit({b, first_.block(b), second_.block(b), loss_.block(b)});
-    });
-  }
-
-  double loss(const Factor<T>& w, const Loss& loss) override {
-    double sum = 0;
-    for (LocalColumns<T>& shard : shards_) sum += shard.loss(w, loss);
-    return sum;
-  }
-
-  void accept() override {
-    for (LocalColumns<T>& shard : shards_) shard.accept();
-  }
-  void reject() override {
-    for (LocalColumns<T>& shard : shards_) shard.reject();
-  }
-
-  Factor<T> release() override {
-    Factor<T> h;
-    Index first = 0;
-    for (LocalColumns<T>& shard : shards_) {
-      const Factor<T> part = shard.release();
-      if (first == 0) h = Factor<T>(size_, part.rank());
-      h.paste(first, part, 0, part.size());
-      first += part.size();
-    }
-    return h;
-  }
-
- private:
-  template <class Value>
-  static void add(const Value* part, Index block, Factor<Value>& total) {
-    Value* const to = total.block(block);
-    std::transform(to, to + total.block_size(), part, to, std::plus<>());
-  }
-
-  Workers workers_;
-  Index size_;
-  std::vector<LocalColumns<T>> shards_;
-  Factor<T> first_;
-  Factor<T> second_;
-  Factor<double> loss_;
-};
-
 }  // namespace
 
 template <class T>
 std::unique_ptr<Columns<T>> make_columns(const Problem& problem, Factor<T> h,
                                          const Workers& workers) {
-  if (!problem.shards.empty()) return std::make_unique<ShardedColumns<T>>(problem, h, workers);
+  if (const Split* split = as_split(*problem.data)) {
+    return split->columns(problem.penalty, h, workers);
+  }
   return std::make_unique<LocalColumns<T>>(*problem.data, std::move(h), problem.penalty, workers);
 }
 

@@ -10,6 +10,12 @@ namespace nonneg {
 struct PassResult {
   Moments moments;   // of the trial h
   double votes = 0;  // the total of the columns' loss slots; see Request::split
+
+  static PassResult zero(Index rank) { return {{Matrix(rank, rank), Vector(rank)}}; }
+  void operator+=(const PassResult& other) {
+    moments += other.moments;
+    votes += other.votes;
+  }
 };
 
 template <class T>
@@ -28,7 +34,8 @@ class Columns {
   virtual void accept() = 0;
   virtual void reject() = 0;
 
-  // The kept h. This is the last call.
+  // A copy of the kept h; or that h itself, as the last call.
+  virtual Factor<T> kept() = 0;
   virtual Factor<T> release() = 0;
 };
 

@@ -50,25 +50,9 @@ void normalise(const Problem& problem, Factors& factors, const Workers& workers)
   factors.h.transform([&](double value, Index r) { return value * lengths[r]; }, &workers);
 }
 
-// Calls use(part, its first column) for each part of the data.
-template <class Use>
-void for_parts(const Problem& problem, const Use& use) {
-  Index first = 0;
-  for (const Data* part : problem.parts()) {
-    use(*part, first);
-    first += part->size(Side::columns);
-  }
-}
-
 double measure(const Problem& problem, const Loss& loss, const Factors& factors,
                const Workers& workers) {
-  if (problem.shards.empty()) return exact_loss(*problem.data, loss, factors.w, factors.h, workers);
-  double sum = 0;
-  for_parts(problem, [&](const Data& part, Index first) {
-    const Factor<double> h = factors.h.slice(first, part.size(Side::columns));
-    sum += exact_loss(part, loss, factors.w, h, workers);
-  });
-  return sum;
+  return exact_loss(*problem.data, loss, factors.w, factors.h, workers);
 }
 
 Fit finish(const Problem& problem, Factors factors, bool converged, const Workers& workers) {
@@ -76,17 +60,11 @@ Fit finish(const Problem& problem, Factors factors, bool converged, const Worker
   const Moments w = problem.penalty.moments(factors.w, workers);
   Moments h = problem.penalty.moments(factors.h, workers);
   Terms terms = problem.terms(Side::columns, h, w);
-  if (converged && problem.shards.empty()) {
+  if (converged) {
     factors.h = {};
     factors.h = solve_items(*problem.data, Side::columns, factors.w, problem.loss, terms, workers);
-  } else if (converged) {
-    for_parts(problem, [&](const Data& part, Index first) {
-      const Factor<double> scores =
-          solve_items(part, Side::columns, factors.w, problem.loss, terms, workers);
-      factors.h.paste(first, scores, 0, scores.size());
-    });
+    h = problem.penalty.moments(factors.h, workers);
   }
-  if (converged) h = problem.penalty.moments(factors.h, workers);
   Loss unsmoothed = problem.loss;
   unsmoothed.smoothing = 0;
   const double loss = measure(problem, unsmoothed, factors, workers);
@@ -124,6 +102,13 @@ Fit fit_from(Problem problem, Factors start, const Workers& workers) {
     }
     start = std::move(fit.factors);
   }
+}
+
+Fit fit_so_far(const Problem& problem, Factors factors, Trace trace, const Workers& workers) {
+  Fit fit = finish(problem, std::move(factors), false, workers);
+  fit.trace = std::move(trace);
+  fit.trace.objective.back() = fit.objective;
+  return fit;
 }
 
 void improve(Problem problem, Factors& factors, const Workers& workers) {

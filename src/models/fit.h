@@ -21,6 +21,9 @@ struct Fit {
 // needs it, and every number returned is computed in double.
 Fit fit_from(Problem problem, Factors start, const Workers& workers);
 
+// What a run would return if it stopped here.
+Fit fit_so_far(const Problem& problem, Factors factors, Trace trace, const Workers& workers);
+
 // The iterations alone, for a start that is made by a cheaper problem.
 void improve(Problem problem, Factors& factors, const Workers& workers);
 

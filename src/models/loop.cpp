@@ -65,6 +65,7 @@ Stop Loop::run(Model& model, bool refinable) {
       momentum.fail();
     }
     if (const auto stop = record(kept, model.resolution(kept), refinable)) return *stop;
+    model.rest(trace_);
   }
   return Stop::limit;
 }

@@ -9,6 +9,11 @@
 
 namespace nonneg {
 
+struct Trace {
+  Vector objective;  // after each iteration
+  Vector seconds;
+};
+
 class Model {
  public:
   virtual ~Model() = default;
@@ -19,6 +24,8 @@ class Model {
   virtual void accept() = 0;
   // Returns to the kept point, at rest.
   virtual void reject() = 0;
+  // Between two iterations: the time to save the kept point.
+  virtual void rest(const Trace& /*so_far*/) {}
 
   // How far rounding may put an objective of this size off.
   virtual double resolution(double objective) const = 0;
@@ -29,11 +36,6 @@ struct Control {
   Index max_iter = 0;
   double max_time = std::numeric_limits<double>::infinity();  // on the watch's clock
   bool extrapolate = true;
-};
-
-struct Trace {
-  Vector objective;  // after each iteration
-  Vector seconds;
 };
 
 enum class Stop {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <vector>
-
 #include "data/data.h"
 #include "models/loop.h"
 #include "models/penalty.h"
 #include "solver/half_step.h"
 
 namespace nonneg {
+
+class Checkpoints;
 
 // w has an item for each row of the data, and h for each column.
 struct Factors {
@@ -23,7 +23,7 @@ constexpr double kLeastSmoothing = 1e-8;
 // x = w h, to be solved by improving each factor in turn. All is in the data's scaled units.
 struct Problem {
   const Data* data = nullptr;
-  std::vector<const Data*> shards;  // the data's columns in consecutive parts, if they are split
+  Checkpoints* checkpoints = nullptr;  // if there are any, the run is on the main thread
 
   Loss loss;
   double smoothing_floor = 1;  // under Lp, the smoothing falls to this times the median residual
@@ -32,8 +32,6 @@ struct Problem {
   Control control;
   BySide<bool> any_sign = {false, false};
   Index fixed = 0;  // so many components of w, the first, stay as they start
-
-  std::vector<const Data*> parts() const { return shards.empty() ? std::vector{data} : shards; }
 
   // The size of the loss at a relative error of 1.
   double zero_fit() const {

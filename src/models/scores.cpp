@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "linalg/products.h"
+#include "models/split.h"
 #include "solver/half_step.h"
 
 namespace nonneg {
@@ -173,6 +174,8 @@ bool starts_in_single(const Summary& x, const Loss& loss, Index rank) {
 
 Factor<double> solve_items(const Data& data, Side side, const Factor<double>& other,
                            const Loss& loss, const Terms& terms, const Workers& workers) {
+  const Split* const split = as_split(data);
+  if (split != nullptr && side == Side::columns) return split->scores(other, loss, terms);
   ItemSolver<double> solver(data, side, other, terms, workers);
   if (loss.is_squares()) return solver.least_squares();
 

@@ -2,7 +2,9 @@
 
 #include <deque>
 
+#include "models/checkpoints.h"
 #include "models/measure.h"
+#include "models/split.h"
 #include "search/batch.h"
 #include "search/starter.h"
 
@@ -39,7 +41,11 @@ class Job {
 
   // The independent ones.
   Index runs() const { return order_.swarm ? 0 : order_.runs; }
-  double cost() const { return x_.work() * static_cast<double>(order_.rank); }
+  // Runs that must stay on the main thread count as so large that they take turns.
+  double cost() const {
+    if (order_.save || as_split(*order_.problem.data) != nullptr) return HUGE_VAL;
+    return x_.work() * static_cast<double>(order_.rank);
+  }
 
   void run(Index index, const Workers& workers) {
     best_.attempt(index, [&] {
@@ -57,19 +63,19 @@ class Job {
   }
 
   Outcome outcome() {
+    if (swarmed_) return outcome_of(std::move(swarmed_->best), swarmed_->objectives);
+    return outcome_of(best_.take(), best_.objectives());
+  }
+
+ private:
+  Outcome outcome_of(Fit fit, const Vector& objectives) const {
     const Problem& problem = order_.problem;
     std::optional<double> bound;
     if (problem.any_sign.rows && problem.loss.is_squares() && x_.complete)
       bound = starter_.svd_error();
-    return {swarmed_ ? std::move(swarmed_->best) : best_.take(),
-            swarmed_ ? swarmed_->objectives : best_.objectives(),
-            ridge_,
-            l1_scale_,
-            bound,
-            starter_.svd_exact()};
+    return {std::move(fit), objectives, ridge_, l1_scale_, bound, starter_.svd_exact()};
   }
 
- private:
   double default_ridge() const {
     const double for_gaps = 1e-3 * (1 - x_.observed / x_.cells());
     if (!order_.problem.any_sign.rows) return for_gaps;
@@ -79,6 +85,7 @@ class Job {
   Launch launch(Index index, const Workers& workers) {
     Factors start = index == 0 && first_ ? std::move(*first_) : make_start(index, workers);
     Problem problem = order_.problem;
+    if (order_.save) problem.checkpoints = &checkpoints_;
     if (problem.loss.family == Loss::Family::lp) {
       problem.loss.smoothing = first_smoothing(index, start, workers);
     }
@@ -121,6 +128,10 @@ class Job {
   std::optional<Factors> first_;
   BestRun<Fit> best_;
   std::optional<SwarmOutcome> swarmed_;
+  Checkpoints checkpoints_{[this](Fit fit) {
+    const Vector objectives = {fit.objective};
+    order_.save(outcome_of(std::move(fit), objectives));
+  }};
 };
 
 }  // namespace

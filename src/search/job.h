@@ -33,6 +33,8 @@ struct Derived {
   std::optional<double> smoothing;
 };
 
+struct Outcome;
+
 struct Order {
   Problem problem;  // all but its penalty, and its loss's smoothing
   Index rank = 0;
@@ -45,6 +47,7 @@ struct Order {
   Strengths strengths;
   Derived derived;
   Random random{0};
+  std::function<void(Outcome)> save;  // writes a checkpoint, on the main thread; or empty
 };
 
 struct Outcome {
