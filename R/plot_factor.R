@@ -24,8 +24,10 @@ sorted_items <- function(values, groups = NULL) {
 }
 
 # Items keep their places if they are few, or in an order of their own.
+needs_sorting <- function(values) nrow(values) > 30 && !is_smooth(values)
+
 draw_factor_map <- function(values, title, across, groups = NULL) {
-  if (!is.null(groups) || (nrow(values) > 30 && !is_smooth(values))) {
+  if (!is.null(groups) || needs_sorting(values)) {
     order <- sorted_items(values, groups)
     values <- values[order, , drop = FALSE]
     groups <- groups[order]

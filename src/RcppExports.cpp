@@ -11,6 +11,32 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_hold_out
+double cpp_hold_out(SEXP handle, int count, const std::vector<int>& features, const std::vector<int>& samples);
+RcppExport SEXP _nonneg_cpp_hold_out(SEXP handleSEXP, SEXP countSEXP, SEXP featuresSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hold_out(handle, count, features, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_baselines
+Rcpp::List cpp_baselines(SEXP handle, int rank, double seed, int threads);
+RcppExport SEXP _nonneg_cpp_baselines(SEXP handleSEXP, SEXP rankSEXP, SEXP seedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< int >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_baselines(handle, rank, seed, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_default_threads
 int cpp_default_threads();
 RcppExport SEXP _nonneg_cpp_default_threads() {
@@ -396,6 +422,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_nonneg_cpp_hold_out", (DL_FUNC) &_nonneg_cpp_hold_out, 4},
+    {"_nonneg_cpp_baselines", (DL_FUNC) &_nonneg_cpp_baselines, 4},
     {"_nonneg_cpp_default_threads", (DL_FUNC) &_nonneg_cpp_default_threads, 0},
     {"_nonneg_cpp_instruction_sets", (DL_FUNC) &_nonneg_cpp_instruction_sets, 0},
     {"_nonneg_cpp_use_instruction_set", (DL_FUNC) &_nonneg_cpp_use_instruction_set, 1},

@@ -30,3 +30,7 @@ drawn_text <- function(drawing, size = 7) {
   lines <- grep("\\) Tj$", readLines(file, warn = FALSE), value = TRUE, useBytes = TRUE)
   sub("^[^(]*\\((.*)\\) Tj$", "\\1", lines, useBytes = TRUE)
 }
+
+expect_drawn <- function(drawing, text, ...) {
+  expect_equal(setdiff(text, drawn_text(drawing, ...)), character())
+}

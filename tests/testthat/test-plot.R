@@ -2,10 +2,6 @@ set.seed(1)
 parts <- planted_parts()
 fit <- nmf(parts$x, 3)
 
-expect_drawn <- function(drawing, text, ...) {
-  expect_equal(setdiff(text, drawn_text(drawing, ...)), character())
-}
-
 test_that("every type and style shows the real labels", {
   groups <- c("north", "south", NA)[parts$groups]
   expect_drawn(plot(fit), c("Basis", "Scores", "comp3", "f40", "s60"))
