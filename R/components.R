@@ -24,7 +24,7 @@ axis_names <- function(names, count) {
 }
 
 # The samples of a tensor are in the mode so called, or else in the first.
-sample_mode <- function(names) c(which(tolower(names) %in% c("sample", "samples")), 1L)[1]
+samples_among <- function(names) c(which(tolower(names) %in% c("sample", "samples")), 1L)[1]
 
 # The position in named_factors() of "samples", "features" or a tensor's mode.
 find_mode <- function(fit, of, name = "of") {
@@ -32,7 +32,7 @@ find_mode <- function(fit, of, name = "of") {
   if (is_matrix_fit(fit)) return(match(check_choice(of, name, rev(modes)), modes))
   if (length(of) != 1) abort_argument(name, "the name or the number of one mode", of)
   if (of %in% modes || !of %in% c("samples", "features")) return(match_modes(of, modes, name))
-  if (of == "samples") sample_mode(modes) else seq_along(modes)[-sample_mode(modes)][1]
+  if (of == "samples") samples_among(modes) else seq_along(modes)[-samples_among(modes)][1]
 }
 
 measures_mass <- function(fit) is.list(fit$settings$loss) && is_kl(fit$settings$loss)
