@@ -82,7 +82,7 @@ class PackedPanels final : public Panels<T> {
     return values_.block(block) + first * kLanes;
   }
   const T* weights(Index block, Index first, Index /*count*/, T* /*buffer*/) const override {
-    return weights_.size() == 0 ? nullptr : weights_.block(block) + first * kLanes;
+    return weights_.empty() ? nullptr : weights_.block(block) + first * kLanes;
   }
 
  private:
