@@ -33,12 +33,12 @@ fit_format <- 1L
 
 new_matrix_fit <- function(result, job) {
   data <- job$data
-  result <- arrange_components(result, job)
+  result <- (job$model$arrange %||% arrange_components)(result, job)
   fit <- c(
-    result[c("w", "h")],
+    result[intersect(c("w", "s", "h", "mixing"), names(result))],
     result[c("objective", "loss_value", "relative_error")],
     run_fields(result$trace, result$seconds, result$converged, result$objectives),
-    if (job$model$signed_basis) svd_fields(result),
+    if (job$model$name == "snmf") svd_fields(result),
     list(
       unidentified = unidentified_items(data, job$fixed, job$order$rank),
       settings = fit_settings(result, job),
@@ -118,7 +118,10 @@ fit_settings <- function(result, job) {
     control = order$control[c("tol", "max_iter", "max_time")], observed = observed, units = units,
     l1_scale = c(basis = units, scores = units) * result$l1_scale, l2_scale = observed * units,
     smoothing = if (order$loss$family == "lp") result$smoothing,
-    scoring = c(data[c("scale", "weight_scale")], result[c("squares", "absolutes")])
+    scoring = c(
+      data[c("scale", "weight_scale")],
+      result[intersect(c("squares", "absolutes", "order"), names(result))]
+    )
   )
 }
 

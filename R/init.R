@@ -11,8 +11,8 @@
 #' * `"svd"`: Gillis and Kumar's start, for [snmf()] only.
 #'
 #' Where a start gives one factor, the other is its least-squares solution. For a multiplicative
-#' solver, which never leaves a zero, the zeros are first lifted. `"nndsvd"`, `"ica"` and `"svd"` are
-#' deterministic, so any further `starts` are random.
+#' solver, which never leaves a zero, the zeros are first lifted. `"nndsvd"`, `"ica"` and `"svd"`
+#' are deterministic, so any further `starts` are random.
 #'
 #' @param of `"samples"` or `"features"`: which to cluster.
 #' @param by `"distance"`, or `"direction"` to scale each item to length 1 first.
@@ -56,9 +56,10 @@ kmeans_init <- function(of = "samples", by = "distance", tries = 10, offset = 0.
 #'   times they breed.
 #' @param bounds Two non-negative numbers: the lowest and highest gene. Their unit is the largest
 #'   score that one component alone has for any sample, so they suit data of any size.
-#' @param selection How parents are drawn. Under `"roulette"` the chance is proportional to how far an
-#'   individual's error is below the worst. Under `"ranking"` it falls linearly with the rank.
-#' @param pressure For `"ranking"`, a number from 1 to 2: the best individual's chance over the mean.
+#' @param selection How parents are drawn. Under `"roulette"` the chance is proportional to how far
+#'   an individual's error is below the worst. Under `"ranking"` it falls linearly with the rank.
+#' @param pressure For `"ranking"`, a number from 1 to 2: the best individual's chance over the
+#'   mean.
 #' @param crossover `"one_point"`, `"multi_point"` or `"uniform"`.
 #' @param points For `"multi_point"`, a whole number of cuts.
 #' @param crossover_rate A number from 0 to 1: the chance that two parents exchange genes.
@@ -77,7 +78,9 @@ genetic_init <- function(population = 50, generations = 50, bounds = c(0, 1),
                          points = 4, crossover_rate = 0.8, mutation_rate = 0.05) {
   if (!is.numeric(bounds) || length(bounds) != 2) abort_argument("bounds", "two numbers", bounds)
   bounds <- vapply(unname(bounds), check_number, 0, "bounds", 0, 1e6)
-  if (bounds[1] >= bounds[2]) abort("`bounds` must rise, not go from %s to %s.", bounds[1], bounds[2])
+  if (bounds[1] >= bounds[2]) {
+    abort("`bounds` must rise, not go from %s to %s.", bounds[1], bounds[2])
+  }
   cuts <- c(one_point = 1L, multi_point = check_count(points, "points"), uniform = 0L)
   new_init(
     "genetic",

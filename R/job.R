@@ -9,10 +9,10 @@ fit_matrix <- function(model, arguments, given) {
   arguments <- inherit_settings(arguments, model, given)
   x <- arguments$x
   arguments$samples <- resolve_samples(arguments$samples, x)
-  arguments$control <- resolve_control(arguments$control, checkpoints = TRUE)
+  arguments$control <- resolve_control(arguments$control, checkpoints = !isTRUE(model$formed))
   model$loss <- resolve_loss(arguments$loss, model$signed_basis)
   arguments$solver <- resolve_solver(arguments$solver, model$loss, model$signed_basis)
-  x <- as_any_data(x, arguments$samples)
+  x <- if (isTRUE(model$formed)) as_data(x) else as_any_data(x, arguments$samples)
   data <- if (is_split(x)) {
     open_split(x, arguments)
   } else {
@@ -55,16 +55,11 @@ inherit_settings <- function(arguments, model, given) {
 }
 
 new_job <- function(model, data, rank, arguments) {
-  rank <- check_count(rank, "rank")
-  if (rank > min(data$dim)) {
-    abort(
-      "`rank` must be at most %s, the smaller dimension of `x`, not %s.",
-      format_count(min(data$dim)), format_count(rank)
-    )
-  }
+  rank <- check_rank(rank, data, model)
   check_domain(data, model$loss, "x")
   if (isTRUE(model$complete)) check_complete(data, model)
-  check_memory(job_bytes(data, rank, model$loss), "This fit")
+  if (!is.null(model$check)) model$check(data, "x")
+  check_memory(job_bytes(data, max(rank), model$loss), "This fit")
   fixed <- resolve_fixed(arguments$fixed, rank, data, model)
   known <- if (!is.null(fixed)) unit_columns(fixed)
   check_covered(known, rank, data, model$loss)
@@ -80,9 +75,23 @@ new_job <- function(model, data, rank, arguments) {
   list(model = model, data = data, order = order, fixed = fixed, penalty = arguments$penalty)
 }
 
+check_rank <- function(rank, data, model) {
+  count <- if (isTRUE(model$two_ranks)) 2 else 1
+  rank <- if (length(rank) == 2 && count == 2) as.list(unname(rank)) else rep(list(rank), count)
+  rank <- vapply(rank, check_count, 0L, "rank")
+  if (max(rank) > min(data$dim)) {
+    abort(
+      "`rank` must be at most %s, the smaller dimension of `x`, not %s.",
+      format_count(min(data$dim)), format_count(max(rank))
+    )
+  }
+  rank
+}
+
 run_jobs <- function(jobs, control, label = "Fitting") {
   orders <- lapply(jobs, function(job) c(job$order, list(save = checkpoint_saver(job))))
   results <- with_progress(control, label, function(report) {
+    if (isTRUE(jobs[[1]]$model$formed)) return(lapply(jobs, run_formed, control$threads, report))
     native(cpp_fit(orders, control$threads, report))
   })
   Map(new_matrix_fit, results, jobs)
@@ -123,10 +132,10 @@ warn_if_negative <- function(data, model) {
   if (model$signed_basis || data$negative_share <= 0.05) return(invisible())
   warn(
     paste(
-      "Negative entries hold %.0f%% of the sum of squares of `x`, and `nmf()` cannot fit them.",
+      "Negative entries hold %.0f%% of the sum of squares of `x`, and `%s()` cannot fit them.",
       "`snmf()` takes data of any sign."
     ),
-    100 * data$negative_share,
+    100 * data$negative_share, model$name,
     class = "nonneg_negative"
   )
 }

@@ -30,7 +30,7 @@ predict.nonneg_matrix <- function(object, newdata, weights = NULL, type = "amoun
   check_choice(type, "type", score_types)
   if (missing(newdata)) abort("`newdata` is required. `coef()` gives the scores that were fitted.")
   settings <- check_fit(object)$settings
-  basis <- basis_of(object)
+  basis <- paired_factors(object)$features
   mode <- if (samples_in_rows(object)) 2 else 1
   given <- as_new_data(newdata, mode, rownames(basis))
   if (!is.null(weights) && !is.null(dim(weights))) {
@@ -61,7 +61,7 @@ score_types <- c("amount", "share")
 
 present_scores <- function(scores, fit, type) {
   if (type == "share") {
-    basis <- basis_of(fit)
+    basis <- paired_factors(fit)$features
     sizes <- if (is_kl(fit$settings$loss)) colSums(basis) else column_lengths(basis)
     scores <- scale_columns(scores, sizes)
     scores <- scores * reciprocal(rowSums(scores))
@@ -98,6 +98,7 @@ solve_scores <- function(x, weights, mode, features, basis, settings) {
   data <- open_data(x, settings$samples, weights, threads, scoring$scale, "newdata")
   on.exit(close_data(data))
   check_domain(data, settings$loss, "newdata")
+  if (settings$model %in% discrete_models) return(discrete_scores(data, basis, settings, threads))
 
   # The penalty must weigh the same against these weights as against those fitted.
   relative <- if (is.null(weights)) 1 else data$weight_scale / scoring$weight_scale

@@ -7,11 +7,16 @@ print.nonneg_matrix <- function(x, ...) {
   invisible(x)
 }
 
-model_titles <- c(nmf = "NMF", snmf = "Semi-NMF", plsi = "PLSI")
+model_titles <- c(
+  nmf = "NMF", snmf = "Semi-NMF", plsi = "PLSI", convex_nmf = "Convex NMF",
+  orthogonal_nmf = "Orthogonal NMF", tri_nmf = "Tri-NMF", symmetric_nmf = "Symmetric NMF",
+  binary_nmf = "Binary NMF"
+)
 
 fit_title <- function(fit) {
   settings <- fit$settings
-  sprintf("%s of rank %s, %s loss", model_titles[[settings$model]], settings$rank, settings$loss$name)
+  rank <- format_dim(settings$rank)
+  sprintf("%s of rank %s, %s loss", model_titles[[settings$model]], rank, settings$loss$name)
 }
 
 shape_line <- function(fit) {

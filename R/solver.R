@@ -6,7 +6,8 @@
 #' is faster and ends lower.
 #'
 #' As printed, the method's weights do not bound the loss and its step is too long, so that the
-#' objective rises. This is the corrected form, with the smoothing tied to the size of the residuals.
+#' objective rises. This is the corrected form, with the smoothing tied to the size of the
+#' residuals.
 #'
 #' @param steps A whole number of gradient steps in each half iteration.
 #' @return A list of class `nonneg_solver`, for the `solver` of [nmf()].
@@ -20,8 +21,8 @@ ogm_solver <- function(steps = 50) new_solver("ogm", steps = check_count(steps, 
 #' The projected gradient solver
 #'
 #' Lin's alternating projected gradient, for least squares. Each half iteration takes `steps` of
-#' \eqn{h \leftarrow \max(0, h - a \nabla)}, with one length \eqn{a} for the whole factor. It is here
-#' for comparison: the default, `"cd"`, is much faster.
+#' \eqn{h \leftarrow \max(0, h - a \nabla)}, with one length \eqn{a} for the whole factor. It is
+#' here for comparison: the default, `"cd"`, is much faster.
 #'
 #' Chouh's thesis lists these four rules. Its own "Algorithme 2 PG" for semi-NMF is not this method
 #' but exact coordinate descent, which is `solver = "cd"`.

@@ -20,6 +20,7 @@ given_start <- function(init, rank, data, model, known) {
   earlier <- if (inherits(init, "nonneg_matrix")) init$settings
   factors <- if (is.null(earlier)) check_factor_list(init, "init") else init[c("w", "h")]
   given <- engine_factors(factors, "init", data, model, rank)
+  if (isTRUE(model$formed)) return(formed_start(init, given, data, model))
   if (!is.null(given$basis)) {
     lengths <- column_lengths(given$basis)
     given$basis <- scale_columns(given$basis, reciprocal(lengths))
@@ -83,8 +84,9 @@ engine_factors <- function(factors, argument, data, model, rank) {
       as_factor_matrix(factors[[which]], which, name), 1,
       data$dimnames[[mode]], data$dim[mode], name, c("row", "column")[mode]
     )
-    if (ncol(values) != rank) {
-      abort("`%s` must have %s, not %s.", name, count_of(rank, "component"), ncol(values))
+    wanted <- rep_len(rank, 2)[mode]
+    if (ncol(values) != wanted) {
+      abort("`%s` must have %s, not %s.", name, count_of(wanted, "component"), ncol(values))
     }
     result[[role]] <- check_factor_values(values, name, role == "basis" && model$signed_basis)
   }

@@ -23,10 +23,11 @@ times they breed.}
 \item{bounds}{Two non-negative numbers: the lowest and highest gene. Their unit is the largest
 score that one component alone has for any sample, so they suit data of any size.}
 
-\item{selection}{How parents are drawn. Under \code{"roulette"} the chance is proportional to how far an
-individual's error is below the worst. Under \code{"ranking"} it falls linearly with the rank.}
+\item{selection}{How parents are drawn. Under \code{"roulette"} the chance is proportional to how far
+an individual's error is below the worst. Under \code{"ranking"} it falls linearly with the rank.}
 
-\item{pressure}{For \code{"ranking"}, a number from 1 to 2: the best individual's chance over the mean.}
+\item{pressure}{For \code{"ranking"}, a number from 1 to 2: the best individual's chance over the
+mean.}
 
 \item{crossover}{\code{"one_point"}, \code{"multi_point"} or \code{"uniform"}.}
 

@@ -33,8 +33,8 @@ jitter. The clusters are found on the leading \code{rank} singular vectors.
 }
 
 Where a start gives one factor, the other is its least-squares solution. For a multiplicative
-solver, which never leaves a zero, the zeros are first lifted. \code{"nndsvd"}, \code{"ica"} and \code{"svd"} are
-deterministic, so any further \code{starts} are random.
+solver, which never leaves a zero, the zeros are first lifted. \code{"nndsvd"}, \code{"ica"} and \code{"svd"}
+are deterministic, so any further \code{starts} are random.
 }
 \examples{
 set.seed(1)

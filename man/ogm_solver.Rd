@@ -20,7 +20,8 @@ is faster and ends lower.
 }
 \details{
 As printed, the method's weights do not bound the loss and its step is too long, so that the
-objective rises. This is the corrected form, with the smoothing tied to the size of the residuals.
+objective rises. This is the corrected form, with the smoothing tied to the size of the
+residuals.
 }
 \examples{
 nmf(volcano, 2, loss = loss_lp(0.5), solver = ogm_solver(steps = 20))

@@ -28,8 +28,8 @@ A list of class \code{nonneg_solver}, for the \code{solver} of \code{\link[=nmf]
 }
 \description{
 Lin's alternating projected gradient, for least squares. Each half iteration takes \code{steps} of
-\eqn{h \leftarrow \max(0, h - a \nabla)}, with one length \eqn{a} for the whole factor. It is here
-for comparison: the default, \code{"cd"}, is much faster.
+\eqn{h \leftarrow \max(0, h - a \nabla)}, with one length \eqn{a} for the whole factor. It is
+here for comparison: the default, \code{"cd"}, is much faster.
 }
 \details{
 Chouh's thesis lists these four rules. Its own "Algorithme 2 PG" for semi-NMF is not this method

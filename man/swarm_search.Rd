@@ -30,15 +30,17 @@ The particle swarm of Huang, Tang, Zhang and Dai, for any loss and solver. Each 
 is a particle. In a round, every particle takes \code{steps} iterations of the solver, in parallel.
 Then each of its factors \eqn{p} moves by the velocity
 \deqn{v \leftarrow c_0 v + c_1 r_1 (p_{own} - p) + c_2 r_2 (p_{best} - p),}
-towards its own best point and the swarm's, with \eqn{r_1} and \eqn{r_2} uniform on (0, 1). At the
-end the best point is run to convergence; the fit's \code{trace} and \code{iterations} are that last run's.
+towards its own best point and the swarm's, with \eqn{r_1} and \eqn{r_2} uniform on (0, 1). At
+the end the best point is run to convergence; the fit's \code{trace} and \code{iterations} are that last
+run's.
 }
 \details{
 It is here for comparison. In the same time, plain restarts or one long run end as low or lower.
 
 As printed, the method subtracts the velocity in place of the position, leaves the non-negative
-orthant, and has coefficients (1, 2, 2) under which the particles fly apart. This is the corrected
-form. It also matches each particle's components to the best one's before it mixes them.
+orthant, and has coefficients (1, 2, 2) under which the particles fly apart. This is the
+corrected form. It also matches each particle's components to the best one's before it mixes
+them.
 }
 \examples{
 set.seed(1)

@@ -45,8 +45,31 @@ plsi_row <- function(solver) {
   contract_row("plsi", solver = solver, inputs = inputs, scaling = "sum")
 }
 
-contract_table <- function() {
+formed_rows <- function() {
   list(
+    contract_row(
+      "convex_nmf",
+      inputs = c("dense", "sparse", "starts", "ridge"), negative = "fit", scaling = "own",
+      prepare = function(x) x * rep_len(c(1, -1), nrow(x))
+    ),
+    contract_row("orthogonal_nmf", negative = "warning"),
+    contract_row(
+      "tri_nmf",
+      negative = "warning", scaling = "own", product = function(fit, x) fit$w %*% fit$s %*% fit$h
+    ),
+    contract_row(
+      "symmetric_nmf",
+      prepare = crossprod, negative = "warning", scaling = "own", predicts = FALSE
+    ),
+    contract_row(
+      "binary_nmf",
+      prepare = function(x) (x > max(x) / 4) + 0, scaling = "own", units = FALSE
+    )
+  )
+}
+
+contract_table <- function() {
+  rows <- list(
     nmf_row("frobenius"),
     nmf_row("frobenius", "mu"),
     nmf_row("frobenius", "pg"),
@@ -73,6 +96,7 @@ contract_table <- function() {
     plsi_row("auto"),
     plsi_row("mu")
   )
+  c(rows, formed_rows())
 }
 
 # Each input, as the arguments that it makes of a complete matrix.
