@@ -118,8 +118,9 @@ Fibres::Fibres(DenseArray x, const Summary& summary, bool with_values, Index axi
     std::vector<int>& levels = index_[mode];
     levels.reserve(fibres);
     while (length(levels) < fibres) {
-      for (int level = 0; level < x_.sizes[mode]; ++level)
+      for (int level = 0; level < x_.sizes[mode]; ++level) {
         levels.insert(levels.end(), repeats, level);
+      }
     }
     repeats *= x_.sizes[mode];
   }
@@ -129,21 +130,37 @@ double Fibres::cost() const {
   return sweep_operations(length(first_cell_), x_.sizes[axis_], count(), order());
 }
 
+// The second loop is vector code, without a branch for the gaps to mispredict.
+template <class T>
+void Fibres::read(Index offset, const Index* cells, Index count, T* out) const {
+  double values[kLanes] = {};
+  double weights[kLanes] = {};
+  for (Index lane = 0; lane < count; ++lane) {
+    const Index cell = offset + cells[lane];
+    values[lane] = x_.x[cell];
+    weights[lane] = x_.weights != nullptr ? x_.weights[cell] * weight_scale_ : 1;
+  }
+  const double scale = with_values_ ? scale_ : 0;
+  const double constant = with_values_ ? 0 : 1;
+  for (Index lane = 0; lane < kLanes; ++lane) {
+    const double product = (values[lane] * scale + constant) * weights[lane];
+    out[lane] = static_cast<T>(std::isnan(product) ? 0 : product);
+  }
+}
+
 template <class T>
 const Factor<T>& Fibres::packed(const Workers& workers) const {
   return std::get<Lazy<Factor<T>>>(packed_).get([&] {
-    Factor<T> result(length(first_cell_), x_.sizes[axis_]);
+    std::vector<Index> steps(x_.sizes[axis_]);
+    for (Index i = 0; i < length(steps); ++i) steps[i] = i * step_;
+    const std::vector<Index>& items = is_long() ? steps : first_cell_;
+    const std::vector<Index>& components = is_long() ? first_cell_ : steps;
+    Factor<T> result(length(items), length(components));
     const auto pack = [&](Index block) {
-      const Index* const first = first_cell_.data() + block * kLanes;
-      const Index lanes = result.lanes(block);
-      for (Index i = 0; i < result.rank(); ++i) {
-        T* const out = result.block(block) + i * kLanes;
-        for (Index lane = 0; lane < lanes; ++lane) {
-          const Index cell = first[lane] + i * step_;
-          const double weight = x_.weights != nullptr ? x_.weights[cell] * weight_scale_ : 1;
-          const double choices[2] = {0, with_values_ ? x_.x[cell] * scale_ * weight : weight};
-          out[lane] = static_cast<T>(choices[x_.observed(cell) ? 1 : 0]);  // no branch to miss
-        }
+      T* out = result.block(block);
+      for (const Index offset : components) {
+        read(offset, &items[block * kLanes], result.lanes(block), out);
+        out += kLanes;
       }
     };
     for_blocks(workers, result.blocks(), 16.0 * static_cast<double>(result.block_size()),
@@ -173,13 +190,18 @@ Factor<double> Contraction<T>::without(Index mode, Index size) {
   const Factor<T>& packed = fibres_.packed<T>(workers_);
   const Index axis = fibres_.axis();
   if (mode == axis) {
-    return Factor<double>(inner(packed, sum_products(axis, packed.size()), workers_));
+    const Factor<T> products =
+        sum_products(axis, fibres_.is_long() ? packed.rank() : packed.size());
+    if (!fibres_.is_long()) return Factor<double>(inner(packed, products, workers_));
+    return multiply(packed, products.to_matrix(), workers_).template release<double>(&workers_);
   }
-  if (along_axis_.size() > 0) {
-    rows_[axis] = to_rows(multiply(packed, along_axis_.to_matrix(), workers_), workers_);
+  if (!along_axis_.empty()) {
+    rows_[axis] = to_rows(fibres_.is_long() ? Factor<T>(inner(packed, along_axis_, workers_))
+                                            : multiply(packed, along_axis_.to_matrix(), workers_),
+                          workers_);
     along_axis_ = {};
   }
-  return sum_products(mode, size).template copy<double>();
+  return sum_products(mode, size).template release<double>();
 }
 
 template <class T>

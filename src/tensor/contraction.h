@@ -31,11 +31,17 @@ class Fibres {
   // The operations for one component in a sweep.
   double cost() const;
 
-  // A fibre of each kind as an item.
+  // A fibre of each kind. Products are fastest with the longer side as the items: the positions
+  // along the axis if is_long(), and otherwise the kinds.
+  bool is_long() const { return x_.sizes[axis_] > length(first_cell_); }
   template <class T>
   const Factor<T>& packed(const Workers& workers) const;
 
  private:
+  // Fills a row of lanes from so many cells, each moved on by `offset`.
+  template <class T>
+  void read(Index offset, const Index* cells, Index count, T* out) const;
+
   DenseArray x_;
   double scale_;
   double weight_scale_;
