@@ -70,7 +70,7 @@ class CoverSearch {
   // its longest gaps. Empty if there is none.
   Cell central_missed_cell(const Cover& cover, const Cell& first, const Cell& last) const {
     watch_.poll();
-    Vector room(start_.back(), 0.0);
+    Vector room(start_.back(), 1.0);
     for (const Index mode : constrained_) {
       const auto size = static_cast<double>(mask_.dim[mode]);
       double distance = size;
@@ -82,16 +82,19 @@ class CoverSearch {
         room[i] = distance = std::min(room[i], distance + 1);
       }
     }
+    const double widest = *std::max_element(room.begin(), room.begin() + start_[1]);
     Cell best;
     double most_room = 0;
     Cell cell = first;
-    do {
-      double product = is_observed(mask_, cell) ? 1 : 0;
-      for (const Index mode : constrained_) product *= room[start_[mode] + cell[mode]];
-      if (product > most_room) {
-        most_room = product;
+    do {  // a fibre of the first mode
+      double across = 1;
+      for (Index mode = 1; mode < length(cell); ++mode) across *= room[start_[mode] + cell[mode]];
+      for (; cell[0] <= last[0] && across * widest > most_room; ++cell[0]) {
+        if (across * room[cell[0]] <= most_room || !is_observed(mask_, cell)) continue;
+        most_room = across * room[cell[0]];
         best = cell;
       }
+      cell[0] = last[0];
     } while (next_cell(cell, first, last));
     return best;
   }

@@ -30,28 +30,39 @@ double scale_to_one(Vector& x) {
   return largest;
 }
 
+// A stable counting sort of entries by their level in a mode.
+void sort_by_level(const EntryList& x, Index mode, std::vector<int>& entries) {
+  const int* const level = x.index + mode * x.count;
+  std::vector<int> next(x.sizes[mode] + 1, 0);
+  for (Index e = 0; e < x.count; ++e) ++next[level[e]];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<int> sorted(x.count);
+  for (const int e : entries) sorted[next[level[e] - 1]++] = e;
+  entries = std::move(sorted);
+}
+
 // A mode's levels by those of its fibres that hold an entry.
 class SparseUnfolding {
  public:
-  SparseUnfolding(const EntryList& x, Index mode) : rows_(x.sizes[mode]) {
+  SparseUnfolding(const EntryList& x, Index mode)
+      : rows_(x.sizes[mode]), levels_(x.count), values_(x.count) {
     const auto level = [&](Index in_mode, Index e) { return x.index[in_mode * x.count + e]; };
-    const auto fibre_order = [&](Index a, Index b) {
-      for (Index other = length(x.sizes) - 1; other >= 0; --other) {
-        if (other != mode && level(other, a) != level(other, b))
-          return level(other, a) - level(other, b);
+    const auto same_fibre = [&](Index a, Index b) {
+      for (Index other = 0; other < length(x.sizes); ++other) {
+        if (other != mode && level(other, a) != level(other, b)) return false;
       }
-      return 0;
+      return true;
     };
     std::vector<int> order(x.count);
     std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](int a, int b) {
-      const int fibres = fibre_order(a, b);
-      return fibres != 0 ? fibres < 0 : level(mode, a) < level(mode, b);
-    });
+    sort_by_level(x, mode, order);
+    for (Index other = 0; other < length(x.sizes); ++other) {
+      if (other != mode) sort_by_level(x, other, order);
+    }
     for (int k = 0; k < x.count; ++k) {
-      if (k == 0 || fibre_order(order[k - 1], order[k]) != 0) starts_.push_back(k);
-      levels_.push_back(level(mode, order[k]) - 1);
-      values_.push_back(x.x[order[k]]);
+      if (k == 0 || !same_fibre(order[k - 1], order[k])) starts_.push_back(k);
+      levels_[k] = level(mode, order[k]) - 1;
+      values_[k] = x.x[order[k]];
     }
     starts_.push_back(static_cast<int>(x.count));
   }
