@@ -113,6 +113,18 @@ cpp_predict_tensor <- function(x, model, mode, share, weight_scale, threads) {
     .Call(`_nonneg_cpp_predict_tensor`, x, model, mode, share, weight_scale, threads)
 }
 
+cpp_cells_at <- function(factors, index, threads) {
+    .Call(`_nonneg_cpp_cells_at`, factors, index, threads)
+}
+
+cpp_tucker_product <- function(matrices, index, values) {
+    .Call(`_nonneg_cpp_tucker_product`, matrices, index, values)
+}
+
+cpp_observed_entries <- function(x) {
+    .Call(`_nonneg_cpp_observed_entries`, x)
+}
+
 cpp_sample_positions <- function(count, size, seed) {
     .Call(`_nonneg_cpp_sample_positions`, count, size, seed)
 }

@@ -28,24 +28,25 @@ core_consistency <- function(factors, entries) {
   100 * (1 - sum((c(core) - c(superdiagonal))^2) / rank)
 }
 
-# The normal equations, slice by slice of the last mode, and their solution; or NULL.
+# The solution of the normal equations, or NULL. Their matrix is the weights contracted with the
+# products of each basis's pairs of columns.
 tucker_core <- function(bases, index, value, weights) {
-  last <- length(bases)
-  root <- sqrt((weights %||% rep(1, length(value))) / max(weights %||% 1))
-  slices <- split(seq_along(value), index[, last])
-  row_products <- function(a, b) {
-    a[, rep(seq_len(ncol(a)), ncol(b)), drop = FALSE] *
-      b[, rep(seq_len(ncol(b)), each = ncol(a)), drop = FALSE]
+  weights <- if (is.null(weights)) rep(1, length(value)) else weights / max(weights)
+  pairs <- lapply(bases, function(basis) {
+    columns <- which(upper.tri(diag(ncol(basis)), diag = TRUE), arr.ind = TRUE)
+    basis[, columns[, 1], drop = FALSE] * basis[, columns[, 2], drop = FALSE]
+  })
+  sums <- native(cpp_tucker_product(pairs, index, weights))
+
+  # Where `sums` has the number for each two cells of the core, from 0.
+  place <- matrix(0)
+  for (basis in rev(bases)) {
+    pair <- outer(seq_len(ncol(basis)), seq_len(ncol(basis)), function(r, l) {
+      choose(pmax(r, l), 2) + pmin(r, l) - 1
+    })
+    place <- kronecker(place * (max(pair) + 1), pair, `+`)
   }
-  widths <- c(prod(vapply(bases[-last], ncol, 0L)), ncol(bases[[last]]))
-  grams <- right <- 0
-  for (slice in slices) {
-    rows <- lapply(seq_len(last - 1), function(n) bases[[n]][index[slice, n], , drop = FALSE])
-    design <- Reduce(row_products, rows) * root[slice]
-    own <- bases[[last]][index[slice[1], last], ]
-    grams <- grams + tcrossprod(c(crossprod(design)), c(tcrossprod(own)))
-    right <- right + tcrossprod(crossprod(design, value[slice] * root[slice]), own)
-  }
-  normal <- matrix(aperm(array(grams, rep(widths, each = 2)), c(1, 3, 2, 4)), prod(widths))
-  tryCatch(solve(normal, c(right), tol = 1e-12), error = function(error) NULL)
+  normal <- matrix(sums[c(place) + 1], nrow(place))
+  right <- native(cpp_tucker_product(bases, index, value * weights))
+  tryCatch(solve(normal, right, tol = 1e-12), error = function(error) NULL)
 }

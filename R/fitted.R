@@ -55,6 +55,10 @@ impute <- function(fit, x) {
     filled[data$index] <- data$value
     return(filled)
   }
+  if (is.array(x)) {
+    gaps <- which(is.na(data))
+    return(if (length(gaps) == 0) x else replace(x, gaps, all_cells(factors)[gaps]))
+  }
   gaps <- Matrix::which(is.na(data), arr.ind = TRUE)
   if (nrow(gaps) == 0) return(x)
   values <- cells_at(factors, gaps)
@@ -65,7 +69,7 @@ impute <- function(fit, x) {
   } else if (inherits(x, "simple_triplet_matrix")) {
     x$v[is.na(x$v)] <- cells_at(factors, cbind(x$i, x$j)[is.na(x$v), , drop = FALSE])
   } else {
-    if (!is.array(x)) x <- data
+    x <- data
     x[gaps] <- values
   }
   x
@@ -128,15 +132,7 @@ all_cells <- function(factors) {
   values
 }
 
-cells_at <- function(factors, index) {
-  values <- numeric(nrow(index))
-  items <- lapply(seq_along(factors), function(mode) index[, mode])
-  for (component in seq_len(ncol(factors[[1]]))) {
-    entries <- Map(function(factor, item) unname(factor[, component])[item], factors, items)
-    values <- values + Reduce(`*`, entries)
-  }
-  values
-}
+cells_at <- function(factors, index) native(cpp_cells_at(factors, index, resolve_threads()))
 
 cell_index <- function(at, factors) {
   modes <- names(factors)

@@ -77,14 +77,18 @@ observed_cells <- function(input) {
   if (is.null(input$weights)) !is.na(input$value) else !is.na(input$value) & input$weights > 0
 }
 
+# Whether each slice of a mode has an observed entry.
+observed_slices <- function(input, mode) {
+  if (!is.null(input$index)) return(tabulate(input$index[, mode], input$dim[mode]) > 0)
+  run <- prod(input$dim[seq_len(mode - 1)])
+  counts <- .colSums(observed_cells(input), run, length(input$value) / run)
+  rowSums(matrix(counts, input$dim[mode])) > 0
+}
+
 # The same input, as its observed entries.
 input_entries <- function(input) {
   if (!is.null(input$index)) return(input)
-  positions <- which(observed_cells(input))
-  input$index <- arrayInd(positions, input$dim)
-  storage.mode(input$index) <- "integer"
-  input$value <- as.vector(input$value)[positions]
-  input["weights"] <- list(as.vector(input$weights)[positions])
+  input[c("index", "value", "weights")] <- native(cpp_observed_entries(input))
   input
 }
 

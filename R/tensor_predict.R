@@ -55,7 +55,7 @@ predict.nonneg_tensor <- function(object, newdata, weights = NULL, mode = "sampl
     ))
     scores[, alive] <- scale_columns(found, 1 / lengths[alive])
   }
-  scores[tabulate(input$index[, mode], nrow(scores)) == 0, ] <- NA
+  scores[!observed_slices(input, mode), ] <- NA
   scores
 }
 
@@ -79,7 +79,7 @@ as_slices <- function(x, mode, order) {
   array(x, append(dim(x), 1L, mode - 1), labels)
 }
 
-# The entries of new data at the levels that the fit knows, numbered as the fit numbers them.
+# New data at the levels that the fit knows, numbered as the fit numbers them.
 on_fitted_levels <- function(input, fit, mode) {
   if (length(input$dim) != length(fit$factors)) {
     abort("`newdata` must have %s, not %s.", count_of(length(fit$factors), "mode"), length(input$dim))
@@ -89,14 +89,22 @@ on_fitted_levels <- function(input, fit, mode) {
     abort("`newdata` must have its modes in the order %s.", list_text(modes, most = Inf))
   }
   from_table <- !is.null(input$index)
-  input <- input_entries(input)
   for (other in seq_along(modes)[-mode]) {
-    levels <- fitted_levels(fit$factors[[other]], input, other, from_table)
-    input$index[, other] <- replace(levels, levels %in% fit$unidentified[[other]], NA)[input$index[, other]]
-    input$dim[other] <- nrow(fit$factors[[other]])
+    rows <- fitted_levels(fit$factors[[other]], input, other, from_table)
+    rows[rows %in% fit$unidentified[[other]]] <- NA
+    input <- renumber_levels(input, other, rows, nrow(fit$factors[[other]]))
   }
-  unknown <- which(is.na(rowSums(input$index)))
-  if (length(unknown) > 0) hide_cells(input, unknown) else input
+  input
+}
+
+# Gives a mode `size` levels, and moves its slices to the `new` ones. NA drops a slice.
+renumber_levels <- function(input, mode, new, size) {
+  if (identical(new, seq_len(size))) return(input)
+  input <- input_entries(input)
+  input$index[, mode] <- new[input$index[, mode]]
+  input$dim[mode] <- size
+  dropped <- which(is.na(input$index[, mode]))
+  if (length(dropped) > 0) hide_cells(input, dropped) else input
 }
 
 # For each level of a mode of the input, its row in the factor, or NA. A long table has no trace of

@@ -58,14 +58,14 @@ usable_complexity <- function(complexity, maximum) {
 
 # Multiplies the model's strengths by the one that best predicts some hidden entries.
 choose_strength <- function(input, model, search, control, seed) {
-  entries <- input_entries(input)
-  count <- length(entries$value)
+  observed <- which(observed_cells(input))
+  count <- length(observed)
   if (count < 20) abort("`strength = \"holdout\"` needs 20 observed entries, not %s.", count)
-  hidden <- native(cpp_sample_positions(count, round(0.15 * count), seed))
-  index <- entries$index[hidden, , drop = FALSE]
-  root_weights <- sqrt(entries$weights[hidden] %||% 1)
+  hidden <- observed[native(cpp_sample_positions(count, round(0.15 * count), seed))]
+  index <- input$index[hidden, , drop = FALSE] %||% arrayInd(hidden, input$dim)
+  root_weights <- sqrt(input$weights[hidden] %||% 1)
   size <- function(values) column_lengths(cbind(root_weights * values))
-  training <- hide_cells(entries, hidden)
+  training <- hide_cells(input, hidden)
   control$tol <- max(control$tol, 1e-5)
   control$max_time <- control$max_time / 16
   try_strength <- function(strength, start) {
@@ -74,7 +74,7 @@ choose_strength <- function(input, model, search, control, seed) {
     if (!is.null(start)) search[c("init", "given")] <- list("given", start)
     result <- run_tensor(training, model, search, control, seed, "Choosing the smoothing")
     factors <- with_sizes(result$factors, result$lambda)
-    list(factors = factors, error = size(entries$value[hidden] - cells_at(factors, index)))
+    list(factors = factors, error = size(input$value[hidden] - cells_at(factors, index)))
   }
 
   # Outwards from the middle, each from its neighbour: the extremes are poor starts.
@@ -82,7 +82,7 @@ choose_strength <- function(input, model, search, control, seed) {
   tries <- vector("list", length(strengths))
   tries[[3]] <- try_strength(strengths[3], NULL)
   for (k in c(2:1, 4:7)) tries[[k]] <- try_strength(strengths[k], tries[[k + sign(3 - k)]]$factors)
-  errors <- vapply(tries, `[[`, 0, "error") * reciprocal(size(entries$value[hidden]))
+  errors <- vapply(tries, `[[`, 0, "error") * reciprocal(size(input$value[hidden]))
   best <- strengths[which.min(errors)]
   model$strength <- best * model$strength
   model$smooth$strength <- rep(best, length(model$smooth$modes))

@@ -342,6 +342,40 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_cells_at
+Rcpp::NumericVector cpp_cells_at(const Rcpp::List& factors, const Rcpp::IntegerMatrix& index, int threads);
+RcppExport SEXP _nonneg_cpp_cells_at(SEXP factorsSEXP, SEXP indexSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cells_at(factors, index, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tucker_product
+std::vector<double> cpp_tucker_product(const Rcpp::List& matrices, const Rcpp::IntegerMatrix& index, const Rcpp::NumericVector& values);
+RcppExport SEXP _nonneg_cpp_tucker_product(SEXP matricesSEXP, SEXP indexSEXP, SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type matrices(matricesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tucker_product(matrices, index, values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_observed_entries
+Rcpp::List cpp_observed_entries(const Rcpp::List& x);
+RcppExport SEXP _nonneg_cpp_observed_entries(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_observed_entries(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sample_positions
 Rcpp::IntegerVector cpp_sample_positions(int count, int size, double seed);
 RcppExport SEXP _nonneg_cpp_sample_positions(SEXP countSEXP, SEXP sizeSEXP, SEXP seedSEXP) {
@@ -450,6 +484,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_nonneg_cpp_no_delay", (DL_FUNC) &_nonneg_cpp_no_delay, 1},
     {"_nonneg_cpp_fit_tensor", (DL_FUNC) &_nonneg_cpp_fit_tensor, 6},
     {"_nonneg_cpp_predict_tensor", (DL_FUNC) &_nonneg_cpp_predict_tensor, 6},
+    {"_nonneg_cpp_cells_at", (DL_FUNC) &_nonneg_cpp_cells_at, 3},
+    {"_nonneg_cpp_tucker_product", (DL_FUNC) &_nonneg_cpp_tucker_product, 3},
+    {"_nonneg_cpp_observed_entries", (DL_FUNC) &_nonneg_cpp_observed_entries, 1},
     {"_nonneg_cpp_sample_positions", (DL_FUNC) &_nonneg_cpp_sample_positions, 3},
     {"_nonneg_cpp_max_complexity", (DL_FUNC) &_nonneg_cpp_max_complexity, 6},
     {"_nonneg_cpp_best_assignment", (DL_FUNC) &_nonneg_cpp_best_assignment, 1},

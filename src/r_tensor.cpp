@@ -6,6 +6,7 @@
 #include "r_bridge.h"
 #include "tensor/complexity.h"
 #include "tensor/cp_start.h"
+#include "tensor/entry_products.h"
 #include "tensor/fit_cp.h"
 #include "tensor/lp_norm.h"
 
@@ -79,18 +80,19 @@ void minimise_by_lbfgsb(Vector start, Vector lower, Vector upper, const Objectiv
 
 const double* optional_numbers(SEXP x) { return Rf_isNull(x) ? nullptr : REAL(x); }
 
-// `x` is what R's tensor_input() makes.
-std::unique_ptr<TensorData> to_tensor(const Rcpp::List& x, Index rank, const Workers& workers) {
+// For these two, `x` is what R's tensor_input() makes.
+DenseArray to_array(const Rcpp::List& x) {
   const auto dim = Rcpp::as<std::vector<int>>(x["dim"]);
-  const std::vector<Index> sizes(dim.begin(), dim.end());
+  return {{dim.begin(), dim.end()}, REAL(x["value"]), optional_numbers(x["weights"])};
+}
+
+std::unique_ptr<TensorData> to_tensor(const Rcpp::List& x, Index rank, const Workers& workers) {
+  const DenseArray array = to_array(x);
   SEXP index = x["index"];
-  SEXP value = x["value"];
-  const double* const weights = optional_numbers(x["weights"]);
-  auto data =
-      Rf_isNull(index)
-          ? make_tensor(DenseArray{sizes, REAL(value), weights}, rank, workers)
-          : make_tensor(EntryList{sizes, Rf_xlength(value), INTEGER(index), REAL(value), weights},
-                        rank, workers);
+  auto data = Rf_isNull(index) ? make_tensor(array, rank, workers)
+                               : make_tensor(EntryList{array.sizes, Rf_xlength(x["value"]),
+                                                       INTEGER(index), array.x, array.weights},
+                                             rank, workers);
   if (std::isinf(data->summary().lowest) || std::isinf(data->summary().highest)) {
     throw Error("`" + Rcpp::as<std::string>(x["name"]) + "` must be finite, but it holds " +
                 (std::isinf(data->summary().lowest) ? "-Inf." : "Inf."));
@@ -102,6 +104,22 @@ ModeFactors to_factors(const Rcpp::List& factors) {
   ModeFactors result(factors.size());
   std::transform(factors.begin(), factors.end(), result.begin(), to_matrix);
   return result;
+}
+
+// The cells that `index` lists, which must be rows of the factors, with the given values.
+EntryList to_cells(const Rcpp::IntegerMatrix& index, const ModeFactors& factors,
+                   const double* values) {
+  EntryList cells{{}, index.nrow(), index.begin(), values, nullptr};
+  if (index.ncol() != length(factors)) throw Error("The fit and the data differ in their modes.");
+  for (const Matrix& factor : factors) {
+    const int* const levels = cells.index + length(cells.sizes) * cells.count;
+    const auto outside = [&](int level) { return level < 1 || level > factor.rows(); };
+    if (std::any_of(levels, levels + cells.count, outside)) {
+      throw Error("A cell lies outside the fit's factors.");
+    }
+    cells.sizes.push_back(factor.rows());
+  }
+  return cells;
 }
 
 // `share` is the observed fraction, by which the penalties are scaled.
@@ -206,6 +224,42 @@ Rcpp::NumericMatrix cpp_predict_tensor(const Rcpp::List& x, const Rcpp::List& mo
   Matrix rows = settled(problem, point, runtime.workers()).sized(mode - 1);
   for (double& value : rows) value /= summary.scale;
   return to_r(rows);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_cells_at(const Rcpp::List& factors, const Rcpp::IntegerMatrix& index,
+                                 int threads) {
+  const ModeFactors matrices = to_factors(factors);
+  for (const Matrix& matrix : matrices) {
+    if (matrix.cols() != matrices[0].cols()) {
+      throw Error("The fit's factors differ in their number of components.");
+    }
+  }
+  Rcpp::NumericVector values = Rcpp::no_init(index.nrow());
+  const Runtime runtime(threads);
+  model_values(to_cells(index, matrices, nullptr), matrices, runtime.workers(), values.begin());
+  return values;
+}
+
+// `values` has a number for each row of `index`.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_tucker_product(const Rcpp::List& matrices, const Rcpp::IntegerMatrix& index,
+                                       const Rcpp::NumericVector& values) {
+  const Runtime runtime(1);
+  const ModeFactors by_mode = to_factors(matrices);
+  return tucker_product(to_cells(index, by_mode, values.begin()), by_mode,
+                        runtime.workers().watch());
+}
+
+// The `index`, `value` and `weights` of an array's observed entries.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_observed_entries(const Rcpp::List& x) {
+  const OwnedEntries entries = observed_entries(to_array(x));
+  const Rcpp::IntegerMatrix index(static_cast<int>(entries.x.size()),
+                                  static_cast<int>(entries.sizes.size()), entries.index.begin());
+  Rcpp::List result = Rcpp::List::create(index, entries.x, R_NilValue);
+  if (!Rf_isNull(x["weights"])) result[2] = entries.weight;
+  return result;
 }
 
 // So many of 1, ..., count, each as likely as any other, in order.

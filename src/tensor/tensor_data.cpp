@@ -37,12 +37,11 @@ OwnedEntries observed_entries(const DenseArray& x) {
   OwnedEntries result{x.sizes, std::vector<int>(count * order), Vector(count),
                       Vector(x.weights != nullptr ? count : 0)};
   std::vector<int> at(order, 1);
-  for (Index cell = 0, e = 0; e < count; ++cell) {
-    if (x.observed(cell)) {
-      for (Index mode = 0; mode < order; ++mode) result.index[mode * count + e] = at[mode];
-      if (x.weights != nullptr) result.weight[e] = x.weights[cell];
-      result.x[e++] = x.x[cell];
-    }
+  // Every cell is written, and an unobserved one overwritten: a branch would be mispredicted.
+  for (Index cell = 0, e = 0; e < count; e += x.observed(cell++) ? 1 : 0) {
+    for (Index mode = 0; mode < order; ++mode) result.index[mode * count + e] = at[mode];
+    if (x.weights != nullptr) result.weight[e] = x.weights[cell];
+    result.x[e] = x.x[cell];
     for (Index mode = 0; mode < order && ++at[mode] > x.sizes[mode]; ++mode) at[mode] = 1;
   }
   return result;
