@@ -15,8 +15,15 @@ saved_fit_recipes <- function() {
       known <- list(h = rbind(known = rep(1, ncol(x))))
       fit <- nmf(x, 3, loss = "l1", penalty = elastic_net(0.01, 0.01), fixed = known)
       list(fit = fit, x = x, predict = list(x[1:4, ]))
-    }
+    },
+    ntf_masked = function() saved_tensor_fit(smooth_penalty("hour", "holdout", cyclic = TRUE)),
+    ntf_masked_constrained = function() saved_tensor_fit(tv_constraint(c(hour = 1)))
   ))
+}
+
+saved_tensor_fit <- function(smooth) {
+  x <- hide(planted_tensor(), 0.3)
+  list(fit = ntf_masked(x, 2, smooth = smooth), x = x, predict = list(x[, 1:3, ], mode = "day"))
 }
 
 saved_fit_results <- function(saved) {
