@@ -31,15 +31,19 @@ clusters <- function(fit, of = "samples", method = "max", k = NULL) {
     abort("`k` needs `method = \"kmeans\"`: \"max\" gives a cluster for each component.")
   }
   labels <- if (method == "max") {
-    factor(largest_column(amounts), seq_len(ncol(amounts)), colnames(amounts))
+    largest_component(amounts)
   } else {
     kmeans_clusters(amounts, check_count(k %||% ncol(amounts), "k"))
   }
   stats::setNames(labels, rownames(amounts))
 }
 
-# NA for a row of zeros.
-largest_column <- function(values) replace(max.col(values, "first"), rowSums(values != 0) == 0, NA)
+# A factor, which is NA for a row of zeros.
+largest_component <- function(amounts) {
+  largest <- max.col(amounts, "first")
+  largest[amounts[cbind(seq_along(largest), largest)] == 0] <- NA
+  structure(largest, levels = colnames(amounts), class = "factor")
+}
 
 kmeans_clusters <- function(amounts, k) {
   present <- rowSums(amounts != 0) > 0

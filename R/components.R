@@ -11,24 +11,17 @@ is_matrix_fit <- function(fit) inherits(fit, "nonneg_matrix")
 # except in a tri-factorization. A matrix fit has the modes "features" and "samples".
 named_factors <- function(fit) {
   if (is_matrix_fit(fit)) return(list(features = basis_of(fit), samples = scores_of(fit)))
-  factors <- lapply(mode_factors(fit), function(factor) {
-    colnames(factor) <- colnames(factor) %||% component_names(ncol(factor))
-    factor
-  })
-  stats::setNames(factors, axis_names(names(factors), length(factors)))
+  stats::setNames(mode_factors(fit), fit_modes(fit))
 }
 
-axis_names <- function(names, count) {
-  names <- names %||% character(count)
-  ifelse(nzchar(names), names, paste("mode", seq_len(count)))
-}
+factor_names <- function(fit) if (is_matrix_fit(fit)) c("features", "samples") else fit_modes(fit)
 
 # The samples of a tensor are in the mode so called, or else in the first.
 samples_among <- function(names) c(which(tolower(names) %in% c("sample", "samples")), 1L)[1]
 
 # The position in named_factors() of "samples", "features" or a tensor's mode.
 find_mode <- function(fit, of, name = "of") {
-  modes <- names(named_factors(fit))
+  modes <- factor_names(fit)
   if (is_matrix_fit(fit)) return(match(check_choice(of, name, rev(modes)), modes))
   if (length(of) != 1) abort_argument(name, "the name or the number of one mode", of)
   if (of %in% modes || !of %in% c("samples", "features")) return(match_modes(of, modes, name))

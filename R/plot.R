@@ -98,12 +98,12 @@ sample_groups <- function(groups, values) {
 }
 
 mode_titles <- function(fit, mode) {
-  if (!is_matrix_fit(fit)) return(rep(names(named_factors(fit))[mode], 2))
+  if (!is_matrix_fit(fit)) return(rep(factor_names(fit)[mode], 2))
   list(c("Basis", "Features"), c("Scores", "Samples"))[[mode]]
 }
 
 plot_factors <- function(fit, groups, components) {
-  modes <- seq_along(named_factors(fit))
+  modes <- seq_along(factor_names(fit))
   samples <- find_mode(fit, "samples")
   factors <- lapply(modes, function(mode) {
     pick_components(if (mode == samples) amounts_in(fit, mode) else profiles_in(fit, mode), components)

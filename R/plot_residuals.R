@@ -39,7 +39,7 @@ plot_residuals <- function(fit, data) {
     })
   } else {
     cells <- residual_cells(fit, data, 1e6)
-    modes <- names(named_factors(fit))
+    modes <- factor_names(fit)
     with_panels(panel_grid(length(modes) + 1, 0.8), {
       for (mode in seq_along(modes)) draw_slice_errors(cells, mode, modes[mode])
       draw_residual_cloud(cells)

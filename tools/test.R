@@ -1,7 +1,7 @@
 # Installs what is missing and the package, then runs the tests.
 # An argument picks test files by name: Rscript tools/test.R contract
 source("tools/setup.R")
-set_up(c("testthat", "withr", "mlbench", "slam"))
+set_up(c("testthat", "withr", "mlbench", "slam", "generics", "ggplot2", "tm"))
 
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(
