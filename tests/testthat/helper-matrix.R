@@ -82,3 +82,61 @@ timeless <- function(fit) {
   fit$trace$seconds <- NULL
   fit
 }
+
+# Under Lp a solver lowers the loss at the fit's own smoothing.
+naive_smoothed_objective <- function(fit, x, weights = NULL) {
+  loss <- fit$settings$loss
+  y <- fit$w %*% fit$h
+  distance <- if (loss$family == "lp") {
+    ((x - y)^2 + fit$settings$smoothing^2)^(loss$power / 2)
+  } else {
+    naive_distance(x, y, loss)
+  }
+  weighted_sum(distance, naive_weights(x, weights)) + naive_penalty(fit, x, weights)
+}
+
+# The derivative of that loss in each fitted value.
+naive_slopes <- function(fit, x, weights = NULL) {
+  power <- fit$settings$loss$power
+  y <- fit$w %*% fit$h
+  slopes <- if (fit$settings$loss$family == "beta") {
+    y^(power - 1) - ifelse(x > 0, x * y^(power - 2), 0)
+  } else {
+    power * (y - x) * ((y - x)^2 + (fit$settings$smoothing %||% 1)^2)^(power / 2 - 1)
+  }
+  weights <- naive_weights(x, weights)
+  ifelse(weights > 0, weights * slopes, 0)
+}
+
+# How far a fit is from the KKT conditions, relative to the terms that cancel in its gradient.
+kkt_gap <- function(fit, x, weights = NULL, factors = c("w", "h")) {
+  slopes <- naive_slopes(fit, x, weights)
+  gradients <- list(w = slopes %*% t(fit$h), h = t(fit$w) %*% slopes)
+  sizes <- list(w = abs(slopes) %*% t(fit$h), h = t(abs(fit$w)) %*% abs(slopes))
+  gap <- function(name) {
+    values <- fit[[name]]
+    gradient <- (gradients[[name]] + penalty_gradient(fit, name, x, weights)) / max(sizes[[name]])
+    signed <- name == "w" && inherits(fit, "nonneg_snmf")
+    violation <- if (signed) gradient else pmin(gradient, values / max(values))
+    max(abs(if (name == "w") violation[, seq_len(ncol(values)) > fit$settings$fixed] else violation))
+  }
+  max(vapply(factors, gap, 0))
+}
+
+# By forward differences, which at 0 give the slope into the feasible side.
+penalty_gradient <- function(fit, name, x, weights) {
+  if (fit$settings$ridge == 0 && is.null(fit$settings$penalty)) return(0)
+  step <- 1e-7 * max(abs(fit[[name]]))
+  base <- naive_penalty(fit, x, weights)
+  vapply(seq_along(fit[[name]]), FUN.VALUE = 0, function(entry) {
+    fit[[name]][entry] <- fit[[name]][entry] + step
+    (naive_penalty(fit, x, weights) - base) / step
+  })
+}
+
+exactly <- function(iterations) fit_control(tol = 0, max_iter = iterations)
+
+svd_error <- function(x, rank) {
+  values <- svd(x, 0, 0)$d
+  sqrt(sum(values[-seq_len(rank)]^2) / sum(values^2))
+}
