@@ -39,8 +39,16 @@ check_no_dots <- function(...) {
 # `task` starts the sentence: "A dense copy of `x`".
 check_memory <- function(bytes, task) {
   if (bytes < 1e8) return(invisible())
-  limit <- min(ps::ps_system_memory()$total, mem.maxVSize() * 2^20)
+  limit <- memory_limit()
   if (bytes > limit) {
     abort("%s needs %s of memory, but there is %s.", task, format_bytes(bytes), format_bytes(limit))
   }
+}
+
+# A Linux container that passes its own limit is killed, with no error to catch.
+memory_limit <- function() {
+  files <- file.path("/sys/fs/cgroup", c("memory.max", "memory/memory.limit_in_bytes"))
+  container <- unlist(lapply(files[file.access(files, 4) == 0], readLines))
+  machine <- if (ps::ps_is_supported()) ps::ps_system_memory()$total
+  min(as.double(setdiff(container, "max")), machine, mem.maxVSize() * 2^20)
 }

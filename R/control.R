@@ -45,6 +45,7 @@ resolve_control <- function(control, tol = 1e-5, max_iter = 10000L, checkpoints 
   if (!is.null(control) && !inherits(control, "nonneg_control")) {
     abort_argument("control", "made by `fit_control()`", control)
   }
+  control <- recheck_control(control)
   if (!checkpoints && !is.null(control$checkpoint)) {
     abort("`checkpoint` can be used only in a call of `nmf()`, `snmf()` or `plsi()`.")
   }
@@ -57,6 +58,14 @@ resolve_control <- function(control, tol = 1e-5, max_iter = 10000L, checkpoints 
     checkpoint = if (!is.null(control$checkpoint)) check_checkpoint(control$checkpoint),
     asked_threads = control$threads # other machines have defaults of their own
   )
+}
+
+# It is a plain list, which users edit.
+recheck_control <- function(control) {
+  unknown <- setdiff(names(control), names(formals(fit_control)))
+  if (length(unknown) > 0) abort("`control` has no setting %s.", list_text(unknown, last = "or"))
+  if (is.null(control) || is.function(control$progress)) return(control)
+  do.call(fit_control, unclass(control))
 }
 
 # Calls run(report), where `report` is NULL or a function of the fraction done, for C++ to call.

@@ -16,23 +16,31 @@ weigh <- function(x, weights) {
     if (length(weights) != length(x$value)) {
       abort_argument("weights", "a matrix, or a number for each observed entry", weights)
     }
-    return(list(x = x, weights = check_weights(weights)))
+    return(weigh_entries(x, weights))
   }
   weights <- align_matrix(as_data(weights, "weights"), dim(x), dimnames(x), "weights")
   if (is_entries(weights)) weights <- entries_matrix(weights)
-  if (is_entries(x)) return(list(x = x, weights = check_weights(weights[x$index])))
-  if (is_sparse(weights)) {
-    return(list(x = entries_at(x, stored_index(weights)), weights = check_weights(weights@x)))
-  }
+  if (is_entries(x)) return(weigh_entries(x, weights[x$index]))
+  if (is_sparse(weights)) return(weigh_entries(entries_at(x, stored_index(weights)), weights@x))
   list(x = if (is_sparse(x)) as.matrix(x) else x, weights = check_weights(weights))
 }
 
+# Whatever stands under a weight of 0, even Inf, must have no effect.
+weigh_entries <- function(x, weights) {
+  weights <- check_weights(weights)
+  if (min(weights, 1) == 0) x$value[weights == 0] <- NA
+  list(x = x, weights = weights)
+}
+
 check_weights <- function(weights) {
-  if (!is.numeric(weights)) abort_argument("weights", "numeric", weights)
+  if (!is.numeric(weights) && !is.logical(weights)) abort_argument("weights", "numeric", weights)
   ends <- c(min(weights, 0), max(weights, 0))
   if (!all(is.finite(ends)) || ends[1] < 0) {
     found <- ends[!is.finite(ends) | ends < 0][1]
     abort("`weights` must be finite and non-negative, but they include %s.", format(found))
+  }
+  if (ends[2] > 0 && abs(log10(ends[2])) > 200) {
+    abort("`weights` must be rescaled: their largest is %s, and sums of them fail.", format(ends[2]))
   }
   if (is.double(weights)) weights else as.double(weights)
 }

@@ -148,9 +148,14 @@ check_fit <- function(fit) {
   if (!isTRUE(fit$format <= fit_format)) {
     abort("This fit was altered, or saved by a newer version of nonneg.")
   }
-  if (inherits(fit, "nonneg_matrix") &&
-        !all(vapply(fit[c("w", "h")], function(x) is.matrix(x) && is.double(x) && !anyNA(x), NA))) {
-    abort("This fit was altered: its `w` and `h` must be numeric matrices without `NA`.")
+  if (inherits(fit, "nonneg_matrix") && !factors_conform(fit)) {
+    abort("This fit was altered: its `w` and `h` must be finite matrices that can be multiplied.")
   }
   fit
+}
+
+factors_conform <- function(fit) {
+  is_factor <- function(x) is.matrix(x) && is.double(x) && length(x) > 0 && all_finite(x)
+  middle <- dim(fit[["s"]]) %||% rep(ncol(fit[["w"]]), 2)
+  is_factor(fit[["w"]]) && is_factor(fit[["h"]]) && identical(c(ncol(fit$w), nrow(fit$h)), middle)
 }

@@ -54,6 +54,12 @@ data_frame_matrix <- function(x, name) {
 
 triplet_matrix <- function(x, name) {
   if (!is.numeric(x$v) && !is.logical(x$v)) abort_argument(name, "numeric", x$v)
+  within <- function(index, size) {
+    length(index) == length(x$v) && isTRUE(min(index, 1) >= 1 && max(index, 0) <= size)
+  }
+  if (!within(x$i, x$nrow) || !within(x$j, x$ncol)) {
+    abort("`%s` is not a valid matrix: its indices do not match its size or its values.", name)
+  }
   Matrix::sparseMatrix(
     x$i, x$j,
     x = as.double(x$v), dims = c(x$nrow, x$ncol), dimnames = x$dimnames %||% list(NULL, NULL)
@@ -61,7 +67,7 @@ triplet_matrix <- function(x, name) {
 }
 
 general_matrix <- function(x, name) {
-  valid <- methods::validObject(x, test = TRUE)
+  valid <- tryCatch(methods::validObject(x, test = TRUE), error = conditionMessage)
   if (is.character(valid)) abort("`%s` is not a valid matrix: %s.", name, valid[1])
   if (identical(class(x)[1], "dgCMatrix")) return(x)
   if (!methods::is(x, "sparseMatrix")) return(as_numeric_matrix(methods::as(x, "matrix"), name))

@@ -43,7 +43,7 @@ deferred <- function(ranks) structure(as.list(ranks), class = "nonneg_deferred")
 # To go on from an earlier fit is to go on with its problem, except where the call says otherwise.
 inherit_settings <- function(arguments, model, given) {
   if (!inherits(arguments$init, paste0("nonneg_", model$name))) return(arguments)
-  fit <- arguments$init
+  fit <- check_fit(arguments$init)
   earlier <- fit$settings[c("loss", "solver", "samples", "ridge", "penalty")]
   if (fit$settings$fixed > 0) {
     earlier$fixed <- list(w = basis_of(fit)[, seq_len(fit$settings$fixed), drop = FALSE])
@@ -55,12 +55,13 @@ inherit_settings <- function(arguments, model, given) {
 }
 
 new_job <- function(model, data, rank, arguments) {
-  rank <- check_rank(rank, data, model)
+  rank <- resolve_rank(rank, model)
+  fixed <- resolve_fixed(arguments$fixed, rank, data, model)
+  check_rank(max(rank), data, ncol(fixed) %||% 0)
   check_domain(data, model$loss, "x")
   if (isTRUE(model$complete)) check_complete(data, model)
   if (!is.null(model$check)) model$check(data, "x")
   check_memory(job_bytes(data, max(rank), model$loss), "This fit")
-  fixed <- resolve_fixed(arguments$fixed, rank, data, model)
   known <- if (!is.null(fixed)) unit_columns(fixed)
   check_covered(known, rank, data, model$loss)
   swarm <- resolve_search(arguments$search)
@@ -75,17 +76,24 @@ new_job <- function(model, data, rank, arguments) {
   list(model = model, data = data, order = order, fixed = fixed, penalty = arguments$penalty)
 }
 
-check_rank <- function(rank, data, model) {
+resolve_rank <- function(rank, model) {
   count <- if (isTRUE(model$two_ranks)) 2 else 1
   rank <- if (length(rank) == 2 && count == 2) as.list(unname(rank)) else rep(list(rank), count)
-  rank <- vapply(rank, check_count, 0L, "rank")
-  if (max(rank) > min(data$dim)) {
-    abort(
-      "`rank` must be at most %s, the smaller dimension of `x`, not %s.",
-      format_count(min(data$dim)), format_count(max(rank))
-    )
+  vapply(rank, check_count, 0L, "rank")
+}
+
+# A few samples may be refitted on many known components.
+check_rank <- function(rank, data, known) {
+  most <- min(data$features, data$dim[data$modes[2]] + known)
+  if (rank <= most) return(invisible())
+  reason <- if (known == 0) {
+    "the smaller dimension of `x`"
+  } else if (most == data$features) {
+    "the number of features"
+  } else {
+    "the number of samples and `fixed` components"
   }
-  rank
+  abort("`rank` must be at most %s, %s, not %s.", format_count(most), reason, format_count(rank))
 }
 
 run_jobs <- function(jobs, control, label = "Fitting") {

@@ -51,7 +51,8 @@
 #' @param penalty An [elastic_net()], for sparse components.
 #' @param fixed Known basis vectors, such as reference signatures or spectra: `list(w = known)`
 #'   with one in each column or, when the samples are in rows, `list(h = known)` with one in each
-#'   row. They count in `rank`, and are returned first and unchanged.
+#'   row. They count in `rank`, and are returned first and unchanged. They may outnumber the
+#'   samples; any other components then start at random.
 #' @param control A [fit_control()]. The defaults are `tol = 1e-5` and `max_iter = 10000`.
 #' @return A [fit][nonneg_fit] of class `nonneg_nmf`.
 #' @references

@@ -8,6 +8,7 @@ process <- new.env(parent = emptyenv())
 
 # OpenMP hangs in a child that was forked after its parent had used threads.
 is_forked_child <- function() {
+  if (.Platform$OS.type != "unix") return(FALSE) # where parallel has no isChild()
   Sys.getpid() != process$id ||
     (isNamespaceLoaded("parallel") && utils::getFromNamespace("isChild", "parallel")())
 }

@@ -2,6 +2,13 @@
 # have a column for each component.
 
 resolve_start <- function(init, rank, data, model, known) {
+  start <- named_start(init, rank, data, model, known)
+  # The data cannot suggest more components than it has samples, and need not suggest known ones.
+  unaided <- max(rank) > min(data$dim) || identical(ncol(known), rank)
+  if (unaided && start$name != "given") new_init("random") else start
+}
+
+named_start <- function(init, rank, data, model, known) {
   if (inherits(init, "nonneg_init")) return(init)
   if (is.list(init) && !is.data.frame(init)) return(given_start(init, rank, data, model, known))
   if (!is.character(init)) {
@@ -17,7 +24,7 @@ resolve_start <- function(init, rank, data, model, known) {
 }
 
 given_start <- function(init, rank, data, model, known) {
-  earlier <- if (inherits(init, "nonneg_matrix")) init$settings
+  earlier <- if (inherits(init, "nonneg_matrix")) check_fit(init)$settings
   factors <- if (is.null(earlier)) check_factor_list(init, "init") else init[c("w", "h")]
   given <- engine_factors(factors, "init", data, model, rank)
   if (isTRUE(model$formed)) return(formed_start(init, given, data, model))

@@ -16,6 +16,12 @@ Watch::Hook hook_for(SEXP progress) {
   };
 }
 
+// If R is out of memory, its long jump must not skip our destructors.
+Rcpp::NumericMatrix new_matrix(Index rows, Index columns) {
+  return Rcpp::unwindProtect(
+      [&] { return Rf_allocMatrix(REALSXP, static_cast<int>(rows), static_cast<int>(columns)); });
+}
+
 }  // namespace
 
 Matrix to_matrix(SEXP x) {
@@ -27,7 +33,9 @@ Matrix to_matrix(SEXP x) {
 }
 
 Rcpp::NumericMatrix to_r(const Matrix& x) {
-  return {static_cast<int>(x.rows()), static_cast<int>(x.cols()), x.begin()};
+  Rcpp::NumericMatrix values = new_matrix(x.rows(), x.cols());
+  std::copy(x.begin(), x.end(), values.begin());
+  return values;
 }
 
 Factor<double> to_factor(SEXP items) {
@@ -37,8 +45,7 @@ Factor<double> to_factor(SEXP items) {
 }
 
 Rcpp::NumericMatrix to_r(const Factor<double>& factor) {
-  Rcpp::NumericMatrix items =
-      Rcpp::no_init(static_cast<int>(factor.size()), static_cast<int>(factor.rank()));
+  Rcpp::NumericMatrix items = new_matrix(factor.size(), factor.rank());
   factor.write_to(items.begin());
   return items;
 }

@@ -58,8 +58,10 @@ Starter::Starter(Order& order, const Workers& workers)
                                                                 : Accuracy::rough;
   const bool clusters_rows = order.start_settings.kmeans.side == Side::rows;
   const bool with_rows = !semi || order.start == Start::nndsvd || clusters_rows;
+  // Known components may outnumber the samples.
+  const Index rank = std::min(order.rank, problem.data->size(Side::columns));
   spectrum_ =
-      leading_spectrum(*problem.data, {order.rank, count, accuracy, sketches, with_rows}, workers);
+      leading_spectrum(*problem.data, {rank, count, accuracy, sketches, with_rows}, workers);
   // The sketch is about to take the vectors that this start needs.
   if (order.start == Start::nndsvd) given_ = nndsvd_start(spectrum_, order.rank, workers);
   Factor<double> rows = clusters_rows ? spectrum_.vectors.rows.copy() : Factor<double>();
