@@ -2,7 +2,8 @@
 
 column_lengths <- function(x) stats::setNames(cpp_column_lengths(x), colnames(x))
 
-reciprocal <- function(sizes) replace(1 / sizes, sizes <= 0, 0)
+# 0 for a size of 0, or one so small that its reciprocal would be infinite.
+reciprocal <- function(sizes) replace(1 / sizes, sizes < .Machine$double.xmin, 0)
 
 scale_columns <- function(x, scales) x * rep.int(scales, rep.int(nrow(x), ncol(x)))
 

@@ -42,7 +42,12 @@ predict.nonneg_matrix <- function(object, newdata, weights = NULL, type = "amoun
 
   ignores <- settings$loss$family == "beta" && settings$loss$power <= 1
   seen <- setdiff(which(!ignores | rowSums(basis) > 0), object$unidentified[[mode]])
-  scores <- solve_scores(given, weights, mode, features[seen], basis[seen, , drop = FALSE], settings)
+  # The penalties are on whole basis vectors, whichever features are left out.
+  scales <- reciprocal(column_lengths(basis))
+  if (settings$model %in% discrete_models) scales[] <- 1
+  unit_basis <- scale_columns(basis, scales)[seen, , drop = FALSE]
+  scores <- solve_scores(given, weights, mode, features[seen], unit_basis, settings)
+  scores <- scale_columns(scores, scales)
   dimnames(scores) <- c(dimnames(given)[3 - mode] %||% list(NULL), list(colnames(basis)))
   scores <- present_scores(scores, object, type)
   unseen <- if (ignores) count_nonzero(given, mode, setdiff(seq_len(dim(given)[mode]), features[seen]))
@@ -102,13 +107,12 @@ solve_scores <- function(x, weights, mode, features, basis, settings) {
 
   # The penalty must weigh the same against these weights as against those fitted.
   relative <- if (is.null(weights)) 1 else data$weight_scale / scoring$weight_scale
-  lengths <- reciprocal(column_lengths(basis))
   scores <- native(cpp_scores(
-    data$handle, scale_columns(basis, lengths), settings$loss, settings$smoothing %||% 0,
+    data$handle, basis, settings$loss, settings$smoothing %||% 0,
     scoring$squares * relative, scoring$absolutes * relative, threads
   ))
   scores[data$unobserved_samples, ] <- NA
-  scale_columns(scores, lengths)
+  scores
 }
 
 take_weights <- function(weights, x, mode, features) {

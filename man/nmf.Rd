@@ -64,7 +64,8 @@ missing fraction of \code{x}, so 0 for complete data; for \code{snmf()}, see its
 
 \item{fixed}{Known basis vectors, such as reference signatures or spectra: \code{list(w = known)}
 with one in each column or, when the samples are in rows, \code{list(h = known)} with one in each
-row. They count in \code{rank}, and are returned first and unchanged.}
+row. They count in \code{rank}, and are returned first and unchanged. They may outnumber the
+samples; any other components then start at random.}
 
 \item{control}{A \code{\link[=fit_control]{fit_control()}}. The defaults are \code{tol = 1e-5} and \code{max_iter = 10000}.}
 }

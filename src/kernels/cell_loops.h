@@ -61,6 +61,8 @@ struct BetaCell {
 
   NONNEG_INLINE CellTerms<T> operator()(Vec<T> x, Vec<T> y) const {
     y = larger(y, splat(kTiny<T>));
+    // Further below x a high power of the ratio overflows, and the loss no longer depends on y.
+    if (beta > 2) y = larger(x * std::numeric_limits<T>::epsilon(), y);
     const Vec<T> inverse = 1 / y;
     const Vec<T> rising = beta == 0 ? inverse : raise<T>(y, beta - 1);
     const Vec<T> ratio = x * inverse;

@@ -31,7 +31,7 @@ naive_cp_objective <- function(fit, x, weights = NULL) {
   rates <- fit$settings$ridge
   for (mode in which(rules$strength > 0)) {
     factor <- fit$factors[[mode]]
-    steps <- diff(rbind(factor, if (rules$cyclic[mode]) factor[1, ]))
+    steps <- diff(rbind(factor[1, ], factor, if (rules$cyclic[mode]) factor[1, ]))
     rates <- rates + rules$strength[mode] * colSums(steps^2) / pmax(lengths[[mode]]^2, 1e-300)
   }
   weights <- naive_weights(x, weights)

@@ -102,3 +102,13 @@ test_that("long work shows a progress bar, if one is wanted", {
   expect_match(shown[[1]], "Fitting.*%", all = FALSE)
   expect_length(shown[[2]], 0)
 })
+
+test_that("known components may outnumber the samples, with a new one beside them", {
+  withr::local_seed(1)
+  data <- simulate_matrix(c(30, 8), 5, noise = 0)
+  for (model in list(nmf, snmf)) {
+    fit <- model(data$x[, 1:2], 6, fixed = list(w = data$w), ridge = 0)
+    expect_close(fitted(fit), data$x[, 1:2], 1e-4)
+  }
+  expect_refusal(nmf(data$x[, 1:2], 8, fixed = list(w = data$w)), "`rank` must be at most 7")
+})

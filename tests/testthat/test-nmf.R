@@ -72,3 +72,12 @@ test_that("a sparse matrix too large to be dense is fitted", {
     expect_close(fit$objective, expected, 1e-9, loss)
   }
 })
+
+test_that("a high beta charges for a fitted value of 0", {
+  x <- planted_counts()
+  known <- list(w = x[, 1])
+  for (beta in c(2.5, 4)) {
+    fit <- nmf(x, 1, loss_beta(beta), fixed = known)
+    expect_close(fit$loss_value, naive_loss(x, fitted(fit), loss_beta(beta)), 1e-9)
+  }
+})

@@ -48,3 +48,10 @@ test_that("new samples may be of any size beside the fitted ones", {
     for (unit in c(1e-30, 1e30)) expect_close(predict(fit, unit * x) / unit, coef(fit), 1e-5, loss)
   }
 })
+
+test_that("a feature that was never observed does not change the penalty on a fixed component", {
+  gappy <- replace(x, row(x) <= 5, NA)
+  arguments <- list(gappy, 3, fixed = list(w = x[, 1]), penalty = elastic_net(0.1, 0.1))
+  expect_warning(fit <- do.call(nmf, arguments), class = "nonneg_unidentified")
+  expect_close(predict(fit, gappy), coef(fit), 1e-9)
+})
