@@ -84,7 +84,7 @@ join_vocabularies <- function(topics, documents) {
 fold_in <- function(topics, documents) {
   none <- numeric(ncol(topics))
   settings <- list(
-    samples = "columns", loss = loss_beta(1),
+    model = "plsi", samples = "columns", loss = loss_beta(1),
     scoring = list(scale = 0, squares = none, absolutes = none)
   )
   solve_scores(documents, NULL, 1, seq_len(nrow(topics)), topics, settings)
