@@ -5,25 +5,12 @@
 #include <cmath>
 #include <limits>
 
-#include "core/matrix.h"
-
-#ifdef _OPENMP
-#define NONNEG_OMP(directive) _Pragma(#directive)
-#else
-#define NONNEG_OMP(directive)
-#endif
+#include "linalg/dot.h"
 
 namespace nonneg::exact {
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-inline double dot(const double* a, const double* b, Index count) {
-  double sum = 0;
-  NONNEG_OMP(omp simd reduction(+ : sum))
-  for (Index i = 0; i < count; ++i) sum += a[i] * b[i];
-  return sum;
-}
 
 // target += factor * source
 inline void add_multiple(double* target, double factor, const double* source, Index count) {

@@ -1,6 +1,8 @@
 // Algorithm 3 of Chouh's thesis: draw a basis w at random, and for each column of x let a genetic
 // search lower |x_j - w h|^2 over the h in a box. The genes are real, the operators are those of
 // its section 4.4.1, and the best individual always survives.
+#include <numeric>
+
 #include "init/starts.h"
 #include "linalg/elementwise.h"
 

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/error.h"
 #include "kernels/kernels.h"
+#include "linalg/dot.h"
 
 namespace nonneg {
 namespace {
@@ -18,10 +18,6 @@ struct Tridiagonal {
   Vector diagonal;
   Vector beside;
 };
-
-double dot(const double* a, const double* b, Index count) {
-  return std::transform_reduce(a, a + count, b, 0.0);
-}
 
 // Turns x into the u for which I - u u' takes x to a multiple of its first axis. Returns that
 // multiple.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cmath>
-#include <numeric>
 
+#include "linalg/dot.h"
 #include "linalg/factor.h"
 
 namespace nonneg {
@@ -12,12 +12,10 @@ inline Index padded_size(const Factor<double>& a) { return a.blocks() * a.block_
 
 // The sum of the products of matching entries.
 inline double dot(const Factor<double>& a, const Factor<double>& b) {
-  return std::transform_reduce(a.block(0), a.block(0) + padded_size(a), b.block(0), 0.0);
+  return dot(a.block(0), b.block(0), padded_size(a));
 }
 
-inline double dot(const Matrix& a, const Matrix& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
+inline double dot(const Matrix& a, const Matrix& b) { return dot(a.data(), b.data(), a.size()); }
 
 // The factor of join(a's entry, b's entry), which must take two zeros to zero.
 template <class Join>
@@ -41,7 +39,7 @@ inline Vector make_unit(Factor<double>& a) {
   for (Index b = 0; b < a.blocks(); ++b) {
     for (Index r = 0; r < a.rank(); ++r) {
       const double* const values = a.block(b) + r * kLanes;
-      lengths[r] += std::transform_reduce(values, values + kLanes, values, 0.0);
+      lengths[r] += dot(values, values, kLanes);
     }
   }
   Vector inverses(a.rank());

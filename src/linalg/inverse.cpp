@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "linalg/dot.h"
 
 namespace nonneg {
 namespace {
-
-double dot(const double* a, const double* b, Index count) {
-  return std::transform_reduce(a, a + count, b, 0.0);
-}
 
 // The lower triangular M with M'M = G^-1: the inverse of Cholesky's factor.
 Matrix inverse_root(const Matrix& gram, double damping) {

@@ -3,6 +3,8 @@
 // As in their thresholding method, a non-negative fit is scaled to a largest entry of 1 and cut at
 // the best threshold. Then each side in turn gets its best bits given the other, until none
 // changes. All the sums are whole numbers, times a power of two, so every comparison is exact.
+#include <numeric>
+
 #include "linalg/elementwise.h"
 #include "models/constrained.h"
 

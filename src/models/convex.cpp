@@ -4,6 +4,8 @@
 // products with it: h takes a least-squares step, and m an extrapolated step of projected gradient.
 // Since h can absorb any scale, each column of m is held on a simplex, over the columns of x at
 // length 1. Steps along it do not feel the data's mean, which would keep them very short.
+#include <numeric>
+
 #include "core/random.h"
 #include "linalg/elementwise.h"
 #include "linalg/inverse.h"

@@ -4,6 +4,8 @@
 // curvature, so that they do not depend on the data's units.
 #include "models/gradient.h"
 
+#include <numeric>
+
 #include "linalg/elementwise.h"
 #include "models/measure.h"
 

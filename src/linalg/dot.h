@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/matrix.h"
+
+#ifdef _OPENMP
+#define NONNEG_OMP(directive) _Pragma(#directive)
+#else
+#define NONNEG_OMP(directive)
+#endif
+
+namespace nonneg {
+
+inline double dot(const double* a, const double* b, Index count) {
+  double sum = 0;
+  NONNEG_OMP(omp simd reduction(+ : sum))
+  for (Index i = 0; i < count; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+}  // namespace nonneg
