@@ -17,7 +17,7 @@ fit_control(
 \item{tol}{A number from 0 to 1. A fit has converged when its objective falls by less than this
 fraction in an iteration, averaged over the last ten and confirmed in double precision, or when
 it is exact: its relative error is below \code{tol / 10} and 1e-5. With \code{tol = 0} the fit runs
-\code{max_iter} iterations, and does not warn.}
+\code{max_iter} iterations, and does not warn. A loose tolerance also spends less on the start.}
 
 \item{max_iter}{A whole number: the most iterations for each start.}
 

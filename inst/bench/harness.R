@@ -107,11 +107,15 @@ default_call <- function(fit, work) {
   c(seconds, quality(work$x, unname(run$value$w), unname(run$value$h), work$loss))
 }
 
+# A longer call also asks for a tighter tolerance, since that sets how much is spent on the start.
 ours <- function(work, iterations, seed, ...) {
   set.seed(seed)
-  control <- if (!is.null(iterations)) nonneg::fit_control(tol = 0, max_iter = iterations)
-  if (!work$signed) return(nonneg::nmf(work$x, work$rank, work$loss, control = control, ...))
-  nonneg::snmf(work$x, work$rank, ridge = if (!is.null(iterations)) 0, control = control, ...)
+  control <- if (!is.null(iterations)) nonneg::fit_control(0.01 / iterations^2, iterations)
+  suppressWarnings(classes = "nonneg_unconverged", if (work$signed) {
+    nonneg::snmf(work$x, work$rank, ridge = if (!is.null(iterations)) 0, control = control, ...)
+  } else {
+    nonneg::nmf(work$x, work$rank, work$loss, control = control, ...)
+  })
 }
 
 # Every peer runs once. Those that come first at a mark run with two more seeds.

@@ -37,7 +37,7 @@ void Sketch::refine(const Problem& problem, double ridge, Factors& start,
   small.data = data_.get();
   small.any_sign = problem.any_sign;
   small.penalty.squares = ridge;
-  small.control = {std::max(problem.control.tol, 2e-4), 100, problem.control.max_time};
+  small.control = {std::max(problem.control.tol / 10, 2e-4), 100, problem.control.max_time};
 
   if (problem.any_sign.rows) start.w = {};
   fill_in(small, start, workers);

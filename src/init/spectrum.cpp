@@ -5,6 +5,7 @@
 #include "core/random.h"
 #include "data/low_rank.h"
 #include "linalg/eigen.h"
+#include "linalg/elementwise.h"
 #include "linalg/inverse.h"
 #include "linalg/products.h"
 #include "models/fit.h"
@@ -78,18 +79,31 @@ Spectrum sketched_spectrum(const Data& data, Index rank, Index count, Index roun
   return spectrum;
 }
 
-// The Gram matrix and its reduction against the products of some iterations, and a floor that
-// nobody waits for.
-bool exact_is_affordable(const Summary& x, Index rank, Accuracy accuracy) {
+// What an accuracy may spend.
+struct Allowance {
+  double floor;       // operations that nobody waits for
+  double iterations;  // and the products of so many, on the exact route
+  Index rounds;       // or else so many of subspace iteration
+};
+
+Allowance allowance_for(Accuracy accuracy) {
+  switch (accuracy) {
+    case Accuracy::hasty:
+      return {2e7, 2, 2};
+    case Accuracy::rough:
+      return {2e7, 4, 3};
+    case Accuracy::good:
+      return {1.5e9, 50, 3};
+    default:
+      return {1e11, 1000, 12};
+  }
+}
+
+// It takes the Gram matrix of the shorter side, and its reduction.
+bool exact_is_affordable(const Summary& x, Index rank, const Allowance& allowance) {
   const auto shorter = static_cast<double>(std::min(x.size.rows, x.size.columns));
   const double cost = shorter * x.cells() + 4 * shorter * shorter * shorter;
-  const double iterations = accuracy == Accuracy::rough  ? 4
-                            : accuracy == Accuracy::good ? 50
-                                                         : 1000;
-  const double floor = accuracy == Accuracy::rough  ? 2e7
-                       : accuracy == Accuracy::good ? 1.5e9
-                                                    : 1e11;
-  return cost <= floor + iterations * x.work() * static_cast<double>(rank);
+  return cost <= allowance.floor + allowance.iterations * x.work() * static_cast<double>(rank);
 }
 
 // A few rounds of alternating least squares, without constraints, on the observed cells.
@@ -108,7 +122,7 @@ Spectrum completed_spectrum(const Data& data, Index rank, const Workers& workers
 
   const Matrix w = inner(factors.w, factors.w, workers);
   const Matrix h = inner(factors.h, factors.h, workers);
-  const double squares = std::inner_product(w.begin(), w.end(), h.begin(), 0.0);
+  const double squares = dot(w, h);
   const auto model = make_low_rank({std::move(factors.w), std::move(factors.h)}, squares);
   Spectrum spectrum = sketched_spectrum<double>(*model, rank, rank, 2, workers);
   spectrum.error = x.squares > 0 ? std::sqrt(squared_error / x.squares) : 0;
@@ -124,16 +138,16 @@ Spectrum leading_spectrum(const Data& data, const SpectrumRequest& request,
   if (!x.complete) return completed_spectrum(data, rank, workers);
 
   const Side shorter = x.size.rows < x.size.columns ? Side::rows : Side::columns;
-  if (exact_is_affordable(x, rank, request.accuracy)) {
+  const Allowance allowance = allowance_for(request.accuracy);
+  if (exact_is_affordable(x, rank, allowance)) {
     const auto panels = data.panels(shorter, workers);
     if (panels) return exact_spectrum(data, shorter, *panels, request, workers);
   }
   const Index count = std::min(x.size[shorter], request.count);
-  const Index rounds = request.accuracy == Accuracy::best ? 12 : 3;
-  Spectrum spectrum = sketched_spectrum<float>(data, rank, count, rounds, workers);
+  Spectrum spectrum = sketched_spectrum<float>(data, rank, count, allowance.rounds, workers);
   if (spectrum.error > 0.03) return spectrum;
   spectrum = {};  // single precision cannot see so small a remainder
-  return sketched_spectrum<double>(data, rank, count, rounds, workers);
+  return sketched_spectrum<double>(data, rank, count, allowance.rounds, workers);
 }
 
 std::vector<Index> canonical_order(const Summary& x, Side side) {

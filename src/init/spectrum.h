@@ -15,6 +15,7 @@ struct Spectrum {
 };
 
 enum class Accuracy {
+  hasty,  // enough for the start of a fit with a loose tolerance
   rough,  // enough for a start
   good,   // exact if that costs no more than a fit
   best,   // exact if at all affordable

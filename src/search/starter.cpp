@@ -12,6 +12,14 @@ bool may_sketch(const Order& order) {
          l1.rows + l1.columns == 0;
 }
 
+// A semi-NMF under least squares reports the SVD's error, and takes its ridge from it.
+Accuracy accuracy_for(const Order& order) {
+  const Problem& problem = order.problem;
+  if (order.start == Start::shifted_svd) return Accuracy::best;
+  if (problem.control.tol >= 5e-3) return Accuracy::hasty;
+  return problem.any_sign.rows && problem.loss.is_squares() ? Accuracy::good : Accuracy::rough;
+}
+
 }  // namespace
 
 Start kind_for_run(Start asked, Index run) {
@@ -53,9 +61,7 @@ Starter::Starter(Order& order, const Workers& workers)
   const bool computed = order.start != Start::given && order.start != Start::random;
   if (!semi && !computed && !(sketches && order.runs > 1)) return;
 
-  const Accuracy accuracy = order.start == Start::shifted_svd   ? Accuracy::best
-                            : semi && problem.loss.is_squares() ? Accuracy::good
-                                                                : Accuracy::rough;
+  const Accuracy accuracy = accuracy_for(order);
   const bool clusters_rows = order.start_settings.kmeans.side == Side::rows;
   const bool with_rows = !semi || order.start == Start::nndsvd || clusters_rows;
   // Known components may outnumber the samples.
