@@ -1,6 +1,6 @@
 // What choosing a rank and comparing methods need, beyond fits.
 #include "data/held_out.h"
-#include "models/baselines.h"
+#include "init/baselines.h"
 #include "r_data.h"
 
 // Makes the handle's data lack the cells whose feature and sample share a group, counted from 0.

@@ -1,8 +1,8 @@
 #include <array>
 
-#include "exact/nonneg_rank.h"
 #include "exact/semi_rank.h"
 #include "exact/wedderburn.h"
+#include "nonneg_rank/nonneg_rank.h"
 #include "r_bridge.h"
 
 namespace {

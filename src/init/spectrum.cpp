@@ -69,7 +69,7 @@ Spectrum sketched_spectrum(const Data& data, Index rank, Index count, Index roun
     left = orthonormal(data.product(Side::rows, right, workers), workers);
     right = data.product(Side::columns, left, workers);
   }
-  const Eigenpairs pairs = largest_eigenpairs(inner(right, right, workers), count, workers);
+  const Eigenpairs pairs = all_eigenpairs(inner(right, right, workers));
   Spectrum spectrum;
   const Matrix scaled = take_values(pairs, data.summary().squares, rank, spectrum);
   left = multiply(left, pairs.vectors, workers);

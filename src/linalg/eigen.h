@@ -9,8 +9,12 @@ struct Eigenpairs {
   Matrix vectors;  // in columns
 };
 
-// The `count` largest eigenpairs of a symmetric matrix, given on and below its diagonal.
-// It calls LAPACK: main thread only.
+// Both call LAPACK: main thread only.
+
+// Of a symmetric matrix about as large as a rank.
+Eigenpairs all_eigenpairs(const Matrix& symmetric);
+
+// The `count` largest of a large symmetric matrix, given on and below its diagonal.
 Eigenpairs largest_eigenpairs(Matrix symmetric, Index count, const Workers& workers);
 
 }  // namespace nonneg

@@ -5,9 +5,9 @@
 
 #include <utility>
 
-#include "exact/cone.h"
 #include "exact/vectors.h"
-#include "exact/witness.h"
+#include "nonneg_rank/cone.h"
+#include "nonneg_rank/witness.h"
 
 namespace nonneg::exact {
 namespace {

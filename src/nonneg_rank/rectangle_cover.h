@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/matrix.h"
-#include "exact/budget.h"
+#include "nonneg_rank/budget.h"
 
 namespace nonneg::exact {
 

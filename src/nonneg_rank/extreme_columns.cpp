@@ -2,10 +2,10 @@
 
 #include <numeric>
 
-#include "exact/cone.h"
 #include "exact/updated_qr.h"
 #include "exact/vectors.h"
-#include "exact/witness.h"
+#include "nonneg_rank/cone.h"
+#include "nonneg_rank/witness.h"
 
 namespace nonneg::exact {
 namespace {

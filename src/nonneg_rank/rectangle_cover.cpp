@@ -2,7 +2,7 @@
 // of entries fits in one rectangle if no two conflict, so a cover is a colouring of the graph of
 // conflicts, and what any part of that graph needs is a lower bound.
 
-#include "exact/rectangle_cover.h"
+#include "nonneg_rank/rectangle_cover.h"
 
 #include <iterator>
 #include <set>

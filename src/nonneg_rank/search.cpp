@@ -1,9 +1,9 @@
 // Multi-start search with the package's own least-squares NMF.
 
 #include "exact/vectors.h"
-#include "exact/witness.h"
 #include "init/starts.h"
 #include "models/fit.h"
+#include "nonneg_rank/witness.h"
 #include "search/batch.h"
 
 namespace nonneg::exact {

@@ -1,7 +1,7 @@
 // Lawson and Hanson's non-negative least squares. It works on a QR decomposition: through a Gram
 // matrix, as in the fitting functions, a point 1e-8 outside the cone would pass for one inside.
 
-#include "exact/cone.h"
+#include "nonneg_rank/cone.h"
 
 #include <utility>
 

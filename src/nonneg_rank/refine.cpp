@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "exact/vectors.h"
-#include "exact/witness.h"
 #include "linalg/products.h"
+#include "nonneg_rank/witness.h"
 
 namespace nonneg::exact {
 namespace {

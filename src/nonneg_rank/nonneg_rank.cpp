@@ -1,11 +1,11 @@
-#include "exact/nonneg_rank.h"
+#include "nonneg_rank/nonneg_rank.h"
 
 #include <numeric>
 #include <utility>
 
-#include "exact/rectangle_cover.h"
 #include "exact/vectors.h"
-#include "exact/witness.h"
+#include "nonneg_rank/rectangle_cover.h"
+#include "nonneg_rank/witness.h"
 
 namespace nonneg::exact {
 namespace {

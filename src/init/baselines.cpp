@@ -1,4 +1,4 @@
-#include "models/baselines.h"
+#include "init/baselines.h"
 
 #include "init/starts.h"
 #include "linalg/products.h"

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "core/random.h"
-#include "exact/budget.h"
 #include "exact/span.h"
+#include "nonneg_rank/budget.h"
 
 namespace nonneg::exact {
 
