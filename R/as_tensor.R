@@ -22,7 +22,7 @@
 #'   each mode, in the order in which an array stores its cells.
 #' * `value`: the readings.
 #' * `dim`, `dimnames`: as for an array.
-#' * `axes`: the levels of each mode in their own type (numbers, dates), for plots.
+#' * `axes`: the levels of each mode in their own type (numbers, dates).
 #' @examples
 #' chicks <- as_tensor(ChickWeight, weight ~ Chick + Time)
 #' chicks

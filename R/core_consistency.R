@@ -3,8 +3,8 @@
 
 most_core_cells <- 2500
 
-# `entries` has `index`, `value` and, perhaps, `weights`. NA if the data does not determine the core,
-# or if it has too many cells.
+# `entries` has `index`, `value` and, perhaps, `weights`. NA if the data does not determine the
+# core, or if it has too many cells.
 core_consistency <- function(factors, entries) {
   lambda <- Reduce(`*`, lapply(factors, column_lengths))
   alive <- lambda > 0

@@ -57,8 +57,8 @@
 #'
 #' Acar E, Dunlavy DM, Kolda TG, Morup M (2011). Scalable tensor factorizations for incomplete data.
 #' *Chemometrics and Intelligent Laboratory Systems*, 106(1), 41-56.
-#' @seealso [plot.nonneg_fit()], [predict.nonneg_tensor()], [summary.nonneg_tensor()],
-#'   [impute()], [match_components()]
+#' @seealso `vignette("tensors")`, [plot.nonneg_fit()], [predict.nonneg_tensor()],
+#'   [summary.nonneg_tensor()], [impute()], [match_components()]
 #' @examples
 #' data <- simulate_tensor(c(time = 40, wavelength = 30, sample = 20), rank = 3, missing = 0.8)
 #' fit <- ntf_masked(data$x, rank = 3)
@@ -83,16 +83,18 @@ ntf_masked <- function(x, rank, mask = NULL, smooth = NULL, solver = "auto", ini
   check_memory(tensor_bytes(input, rank), "This fit")
 
   smooth <- check_smooth(choices$smooth)
-  search <- c(tensor_start(init, rank, input), list(
-    starts = check_count(starts, "starts", max = 1e6), solver = tensor_solver(choices$solver, smooth)
-  ))
+  search <- tensor_start(init, rank, input)
+  search$starts <- check_count(starts, "starts", max = 1e6)
+  search$solver <- tensor_solver(choices$solver, smooth)
   model <- c(list(
     rank = rank, ridge = tensor_ridge(choices$ridge, smooth, search$solver),
     fixed = tensor_fixed(choices$fixed, rank, input)
   ), smoothness_by_mode(smooth, input))
 
   seed <- draw_seed()
-  if (identical(smooth$strength, "holdout")) model <- choose_strength(input, model, search, control, seed)
+  if (identical(smooth$strength, "holdout")) {
+    model <- choose_strength(input, model, search, control, seed)
+  }
   result <- run_tensor(input, model, search, control, seed)
   warn_of_negative_cells(result$negative_share)
   fit <- new_tensor_fit(result, input, model, search, control)
@@ -137,7 +139,9 @@ tensor_solver <- function(solver, smooth) {
 }
 
 constraint_solver <- function(name, constraint) {
-  if (name == "wopt") abort("`solver = \"wopt\"` takes no `tv_constraint()`. Use \"cd\" or \"admm\".")
+  if (name == "wopt") {
+    abort("`solver = \"wopt\"` takes no `tv_constraint()`. Use \"cd\" or \"admm\".")
+  }
   orders <- c(constraint$p, constraint$q)
   if (all(orders %in% 1:2) && orders[1] <= orders[2]) return(new_solver("cd"))
   if (name == "auto") return(admm_solver(extrapolate = TRUE))
@@ -172,11 +176,14 @@ tensor_start <- function(init, rank, input) {
 
 tensor_fixed <- function(fixed, rank, input) {
   if (is.null(fixed)) return(vector("list", length(input$dim)))
-  if (!is.list(fixed) || is.object(fixed)) abort_argument("fixed", "a list of matrices by mode", fixed)
+  if (!is.list(fixed) || is.object(fixed)) {
+    abort_argument("fixed", "a list of matrices by mode", fixed)
+  }
   fixed <- factors_by_mode(fixed, input, "fixed")
   for (known in Filter(Negate(is.null), fixed)) {
     if (ncol(known) > rank) {
-      abort("`rank` must count the %s, but it is %s.", count_of(ncol(known), "fixed component"), rank)
+      count <- count_of(ncol(known), "fixed component")
+      abort("`rank` must count the %s, but it is %s.", count, rank)
     }
     if (any(column_lengths(known) == 0)) abort("`fixed` must not have a component of zeros.")
   }
@@ -188,7 +195,9 @@ factors_by_mode <- function(factors, input, argument) {
   order <- length(input$dim)
   by_name <- !is.null(names(factors)) && !identical(names(factors), names(input$dimnames))
   if (!by_name && length(factors) != order) {
-    abort("`%s` must be named by mode, or have %s elements, not %s.", argument, order, length(factors))
+    abort(
+      "`%s` must be named by mode, or have %s elements, not %s.", argument, order, length(factors)
+    )
   }
   modes <- if (by_name) match_modes(names(factors), input$modes, argument) else seq_len(order)
   result <- vector("list", order)

@@ -8,21 +8,23 @@ new_tensor_fit <- function(result, input, model, search, control) {
   for (mode in seq_along(input$dim)) {
     labels <- input$dimnames[[mode]]
     dimnames(parts$factors[[mode]]) <- list(labels, names)
-    if (length(unidentified[[mode]]) > 0) names(unidentified[[mode]]) <- labels[unidentified[[mode]]]
+    slices <- unidentified[[mode]]
+    if (length(slices) > 0) names(unidentified[[mode]]) <- labels[slices]
   }
   names(parts$factors) <- names(unidentified) <- names(input$dimnames)
   settings <- list(
     model = "ntf_masked", rank = model$rank, smooth = model$smooth, solver = search$solver,
     init = search$init, starts = search$starts, fixed = fixed, ridge = result$ridge,
     control = control[c("tol", "max_iter", "max_time")], observed = result$observed,
-    weight_scale = result$weight_scale, by_mode = model[c("strength", "cyclic", "radius")],
-    axes = input$axes
+    weight_scale = result$weight_scale, by_mode = model[c("strength", "cyclic", "radius")]
   )
   fit <- c(
     list(factors = parts$factors, lambda = stats::setNames(parts$lambda, names)),
     result[c("objective", "loss_value", "relative_error")],
     run_fields(result$trace, result$seconds, result$converged, result$objectives),
-    if (is_constraint(model$smooth)) list(constraint = constraint_report(parts, model, fixed, input)),
+    if (is_constraint(model$smooth)) {
+      list(constraint = constraint_report(parts, model, fixed, input$modes))
+    },
     if (!is.null(model$holdout)) model["holdout"],
     list(unidentified = unidentified, settings = settings, format = fit_format)
   )
@@ -32,14 +34,17 @@ new_tensor_fit <- function(result, input, model, search, control) {
 # From columns of length 1 to the scale and the order that users see.
 arrange_tensor <- function(factors, lambda, model, fixed_count) {
   constrained <- is_constraint(model$smooth)
-  sizes <- lambda
+  # Under the constraint even a component of size 0 has columns of length 1.
+  shown <- constrained | lambda > 0
   for (mode in seq_along(factors)) {
+    lengths <- rep(1, length(lambda))
+    if (constrained) lengths <- reciprocal(apply(factors[[mode]], 2, lp_norm, model$q))
+    factors[[mode]] <- scale_columns(factors[[mode]], lengths * shown)
     known <- model$fixed[[mode]]
-    lengths <- if (constrained) reciprocal(apply(factors[[mode]], 2, lp_norm, model$q)) else 1 + 0 * lambda
-    lengths[seq_len(ncol(known) %||% 0)] <- if (!is.null(known)) column_lengths(known) else numeric()
-    # Under the constraint even a component of size 0 has columns of length 1.
-    factors[[mode]] <- scale_columns(factors[[mode]], lengths * (constrained | sizes > 0))
-    if (!is.null(known)) factors[[mode]][, seq_len(ncol(known))] <- known
+    if (!is.null(known)) {
+      factors[[mode]][, seq_len(ncol(known))] <- known
+      lengths[seq_len(ncol(known))] <- column_lengths(known)
+    }
     lambda <- lambda / lengths
   }
   order <- union(seq_len(fixed_count), order(lambda, decreasing = TRUE))
@@ -51,15 +56,16 @@ lp_norm <- function(x, p) {
   if (largest == 0 || p == Inf) largest else largest * sum((abs(x) / largest)^p)^(1 / p)
 }
 
-constraint_report <- function(parts, model, fixed, input) {
-  active <- do.call(rbind, Map(parts$factors, model$radius, fixed, f = function(factor, bound, known) {
+constraint_report <- function(parts, model, fixed, modes) {
+  at_bound <- function(factor, bound, known) {
     variation <- apply(factor, 2, function(column) lp_norm(diff(column), model$p))
     variation >= bound * (1 - 1e-3) & parts$lambda > 0 & seq_along(variation) > known
-  }))
-  rownames(active) <- input$modes
+  }
+  active <- do.call(rbind, Map(at_bound, parts$factors, model$radius, fixed))
+  rownames(active) <- modes
   list(
     complexity = model$smooth$complexity, maximum = model$maximum,
-    bound = stats::setNames(model$radius, input$modes), active = active
+    bound = stats::setNames(model$radius, modes), active = active
   )
 }
 
@@ -104,7 +110,8 @@ mode_factors.nonneg_tensor <- function(fit) { # nolint: object_name_linter.
 check_tensor_fit <- function(fit) {
   rank <- length(check_fit(fit)$lambda)
   is_factor <- function(x) is.matrix(x) && is.double(x) && ncol(x) == rank && all(is.finite(x))
-  if (length(fit$factors) != length(fit$settings$fixed) || !all(vapply(fit$factors, is_factor, NA))) {
+  order <- length(fit$settings$fixed)
+  if (length(fit$factors) != order || !all(vapply(fit$factors, is_factor, NA))) {
     abort("This fit was altered: it must have a finite matrix for each mode, to match `lambda`.")
   }
   fit

@@ -23,8 +23,8 @@ check_array <- function(x, name) {
 tensor_input <- function(x, mask = NULL, weights = NULL, name = "x") {
   x <- as_tensor_data(x, name)
   input <- list(
-    name = name, dim = dim(x), dimnames = dimnames(x), modes = mode_names(dimnames(x), length(dim(x))),
-    axes = if (is_entries(x)) x$axes, index = if (is_entries(x)) x$index,
+    name = name, dim = dim(x), dimnames = dimnames(x),
+    modes = mode_names(dimnames(x), length(dim(x))), index = if (is_entries(x)) x$index,
     value = if (is_entries(x)) x$value else x, weights = NULL
   )
   if (!is.null(weights)) input$weights <- check_weights(cell_values(weights, x, "weights"))
@@ -36,16 +36,22 @@ tensor_input <- function(x, mask = NULL, weights = NULL, name = "x") {
 # The values of a mask or of weights at the cells that `x` holds. Absent entries are 0.
 cell_values <- function(values, x, name) {
   if (is_entries(x) && is.null(dim(values)) && length(values) == length(x$value)) return(values)
-  values <- as_tensor_data(values, name)
+  values <- align_modes(as_tensor_data(values, name), x, name)
+  if (!is_entries(values)) return(if (is_entries(x)) values[x$index] else values)
+  if (!is_entries(x)) return(replace(array(0, dim(x)), values$index, values$value))
+  c(values$value, 0)[match_cells(x$index, values$index, nomatch = length(values$value) + 1)]
+}
+
+align_modes <- function(values, x, name) {
   if (length(dim(values)) != length(dim(x))) {
-    abort("`%s` must be %s like the data, not %s.", name, format_dim(dim(x)), format_dim(dim(values)))
+    abort(
+      "`%s` must be %s like the data, not %s.", name, format_dim(dim(x)), format_dim(dim(values))
+    )
   }
   for (mode in seq_along(dim(x))) {
     values <- align(values, mode, dimnames(x)[[mode]], dim(x)[mode], name, slice_noun(mode))
   }
-  if (!is_entries(values)) return(if (is_entries(x)) values[x$index] else values)
-  if (!is_entries(x)) return(replace(array(0, dim(x)), values$index, values$value))
-  c(values$value, 0)[match_cells(x$index, values$index, nomatch = length(values$value) + 1)]
+  values
 }
 
 slice_noun <- function(mode) paste("mode", mode, "slice")
@@ -92,9 +98,9 @@ input_entries <- function(input) {
   input
 }
 
-# An input of entries, as if from as_tensor().
+# An input of entries, as much like the result of as_tensor() as its readers need.
 as_entries_of <- function(input) {
-  structure(input[c("index", "value", "dim", "dimnames", "axes")], class = "nonneg_entries")
+  structure(input[c("index", "value", "dim", "dimnames")], class = "nonneg_entries")
 }
 
 # What max_complexity() takes.

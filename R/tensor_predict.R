@@ -37,7 +37,8 @@ predict.nonneg_tensor <- function(object, newdata, weights = NULL, mode = "sampl
     )
   }
   slices <- lapply(list(newdata, mask, weights), as_slices, mode, length(object$factors))
-  input <- on_fitted_levels(tensor_input(slices[[1]], slices[[2]], slices[[3]], "newdata"), object, mode)
+  input <- tensor_input(slices[[1]], slices[[2]], slices[[3]], "newdata")
+  input <- on_fitted_levels(input, object, mode)
   scores <- matrix(
     0, input$dim[mode], length(object$lambda),
     dimnames = list(input$dimnames[[mode]], names(object$lambda))
@@ -81,10 +82,10 @@ as_slices <- function(x, mode, order) {
 
 # New data at the levels that the fit knows, numbered as the fit numbers them.
 on_fitted_levels <- function(input, fit, mode) {
-  if (length(input$dim) != length(fit$factors)) {
-    abort("`newdata` must have %s, not %s.", count_of(length(fit$factors), "mode"), length(input$dim))
-  }
   modes <- fit_modes(fit)
+  if (length(input$dim) != length(modes)) {
+    abort("`newdata` must have %s, not %s.", count_of(length(modes), "mode"), length(input$dim))
+  }
   if (setequal(input$modes, modes) && any(input$modes != modes)) {
     abort("`newdata` must have its modes in the order %s.", list_text(modes, most = Inf))
   }

@@ -48,7 +48,9 @@ print.nonneg_tensor <- function(x, ...) {
       if (settings$observed < 1) paste0(", ", missing_text(settings$observed), " missing")
     ),
     paste("Relative error", number(x$relative_error)),
-    paste0("Objective ", number(x$objective, 6), if (length(extras) > 0) ", with ", toString(extras)),
+    paste0(
+      "Objective ", number(x$objective, 6), if (length(extras) > 0) ", with ", toString(extras)
+    ),
     penalty_line(x), constraint_lines(x$constraint), run_line(x)
   )
   cat(sprintf("Non-negative CP of rank %s", settings$rank), paste0("  ", lines), sep = "\n")
@@ -84,7 +86,7 @@ constraint_lines <- function(constraint) {
   head <- paste0(
     "Total variation bounded at complexity ", number(constraint$complexity),
     if (isTRUE(maximum$value < Inf)) {
-      sprintf(" (the maximum is %s%s)", if (maximum$exact) "" else "at least ", number(maximum$value))
+      paste0(" (the maximum is ", if (!maximum$exact) "at least ", number(maximum$value), ")")
     }
   )
   active <- constraint$active

@@ -48,8 +48,7 @@ Vector shrink_to_unit_sphere(const Vector& sizes, double p) {
   const double least = std::log(lp_norm(sizes, p) - 1) - std::log(length(sizes));
   const Probe outside{least, excess(least)};
   const Probe inside{std::log(dual_norm), excess(std::log(dual_norm))};
-  if (outside.value > 0) excess(find_root(excess, outside, inside, 1e-13));
-  if (outside.value <= 0) excess(least);
+  excess(outside.value > 0 ? find_root(excess, outside, inside, 1e-13) : least);  // sets `shrunk`
   return shrunk;
 }
 

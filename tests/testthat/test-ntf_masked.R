@@ -3,9 +3,10 @@ precise <- list(tol = 1e-12, max_iter = 1e5)
 test_that("no single entry of a fit can be improved, whichever way the tensor is held", {
   shapes <- list(c(a = 14, b = 9), c(a = 6, b = 19, c = 5), c(a = 5, b = 4, c = 7, d = 3))
   tensors <- lapply(shapes, planted_tensor)
+  tall <- hide(planted_tensor(c(a = 4, b = 45, c = 5)), 0.2)
   long <- planted_tensor(c(a = 18, b = 17, c = 16))
   fibres <- replace(long, is.na(hide(long[, , 1], 0.3)), NA)
-  for (x in c(tensors, lapply(tensors, hide, 0.3), list(fibres, hide(long, 0.92)))) {
+  for (x in c(tensors, lapply(tensors, hide, 0.3), list(tall, fibres, hide(long, 0.92)))) {
     for (smooth in list(NULL, smooth_penalty(1:2, c(0.1, 0.02), cyclic = c(TRUE, FALSE)))) {
       weights <- if (!is.null(smooth)) array(1 + seq_along(x) %% 3, dim(x))
       fit <- seeded_ntf(x, smooth = smooth, weights = weights, ridge = 1e-3, control = precise)
@@ -52,8 +53,31 @@ test_that("the default stays bounded where the plain problem has no minimiser", 
   }
 })
 
+test_that("plain alternation runs off at its known pace", {
+  filled <- vapply(10^(1:4), FUN.VALUE = 0, function(sweeps) {
+    fitted(seeded_ntf(
+      rbind(c(0, 1), c(1, NA)), 1,
+      solver = "admm", ridge = 0, init = list(c(1, 1), c(1, 1)),
+      control = list(tol = 0, max_iter = sweeps)
+    ))[4]
+  })
+  expect_equal(signif(filled, 2), c(6.4, 20, 63, 200))
+})
+
+test_that("the SVD start needs no seed, and is the solution where modes are orthogonal", {
+  factors <- lapply(c(6, 9, 12), function(size) outer(1:size %% 3, 0:2, `==`) * sqrt(1:size))
+  x <- naive_cp(factors, c(9, 3, 1))
+  fits <- lapply(1:2, function(seed) {
+    seeded_ntf(x, 3, init = "svd", control = list(tol = 0, max_iter = 1), seed = seed)
+  })
+  expect_identical(fits[[1]]$factors, fits[[2]]$factors)
+  expect_close(fitted(fits[[1]]), x, 1e-5)
+})
+
 test_that("the constrained problem has its known optima", {
-  known <- list(c(0.5, 0.184934, 2.010413), c(0.9, 0.009149622, 10.38273), c(0.99, 9.901721e-5, 100.4876))
+  known <- list(
+    c(0.5, 0.184934, 2.010413), c(0.9, 0.009149622, 10.38273), c(0.99, 9.901721e-5, 100.4876)
+  )
   for (optimum in known) {
     for (solver in list("cd", admm_solver(extrapolate = TRUE))) {
       fit <- seeded_ntf(
@@ -94,7 +118,8 @@ test_that("a constraint without a usable complexity is refused", {
 test_that("the solvers reach the same objective", {
   x <- hide(planted_tensor(), 0.4)
   objective <- function(...) seeded_ntf(x, ..., control = list(tol = 1e-9))$objective
-  expect_close(objective(solver = "wopt", init = "svd"), objective(ridge = 0, init = "random"), 1e-6)
+  plain <- objective(ridge = 0, init = "random")
+  expect_close(objective(solver = "wopt", init = "svd"), plain, 1e-6)
   smooth <- tv_constraint(c(hour = 1), 0.25)
   expect_close(objective(smooth = smooth, solver = "admm"), objective(smooth = smooth), 1e-5)
 })
@@ -177,4 +202,17 @@ test_that("core consistency is that of the least-squares core, and falls past th
   masked <- summary(fits[[2]], replace(x, is.na(x), 0), mask = !is.na(x))
   expect_identical(masked, summary(fits[[2]], x))
   expect_output(print(summary(fits[[1]])), "Core consistency: needs the data")
+})
+
+test_that("core consistency takes weights, at any order", {
+  for (shape in list(c(a = 7, b = 6), c(a = 5, b = 4, c = 6, d = 3))) {
+    x <- hide(planted_tensor(shape), 0.2)
+    weights <- array(seq_along(x) %% 11, dim(x))
+    fit <- seeded_ntf(x, weights = weights, ridge = 0.1)
+    factors <- lapply(fit$factors, scale_columns, fit$lambda^(1 / length(shape)))
+    seen <- !is.na(x)
+    core <- lm.wfit(Reduce(kronecker, rev(factors))[seen, ], x[seen], weights[seen])$coefficients
+    expected <- 100 * (1 - sum((core - seq_along(core) %in% c(1, length(core)))^2) / 2)
+    expect_close(summary(fit, x, weights = weights)$core_consistency, expected, 1e-6)
+  }
 })

@@ -103,7 +103,8 @@ for_each_method("units do not matter", function(method, fits) {
 
 for_each_method("degenerate tensors fit", function(method, fits) {
   degenerate <- list(
-    zeros = 0 * counts, constant = 0 * counts + 3, zero_slices = counts * (slice.index(counts, 3) > 2),
+    zeros = 0 * counts, constant = 0 * counts + 3,
+    zero_slices = counts * (slice.index(counts, 3) > 2),
     one_entry = replace(0 * counts, 1, 5), one_site = counts[1, , , drop = FALSE],
     one_hour = counts[, , 1, drop = FALSE], one_cell = counts[1, 1, 1, drop = FALSE],
     duplicates = counts[c(1, 2, 1, 2), , ]
