@@ -4,15 +4,18 @@
 #include "kernels/vec.h"
 
 // A tile's lanes by Count outputs. The coefficient of (t, c) is at t * Step + c * Across,
-// and moves on by `jump` after every `run` values of t.
+// and moves on by `jump` after every `run` values of t. Memory `ahead` bytes on is fetched
+// meanwhile.
 template <class T, Index Count, Index Step, Index Across>
 void product_tile(const T* panel, Index depth, const T* coefficients, Index run, Index jump,
-                  T* out) {
+                  Index ahead, T* out) {
   Vec<T> sums[Count][kAbreast<T>] = {};
   for (; depth > 0; depth -= run, coefficients += jump) {
     const T* const end = panel + fewer(depth, run) * kLanes;
     _Pragma("GCC unroll 2") for (const T* at = coefficients; panel != end;
                                  panel += kLanes, at += Step) {
+      if constexpr (Step == 1)
+        __builtin_prefetch(reinterpret_cast<const char*>(panel) + ahead, 0, 2);
       add_outer<T>(panel, at, Across, sums);
     }
   }
@@ -29,15 +32,16 @@ constexpr Index kTile = kVectorBytes == 64 ? 12 : kVectorBytes == 32 ? 6 : 5;
 
 template <class T, Index Step, Index Across, Index Count = kTile>
 NONNEG_INLINE void product_strip(Index count, const T* panel, Index depth, const T* coefficients,
-                                 Index run, Index jump, T* out) {
+                                 Index run, Index jump, Index ahead, T* out) {
   if constexpr (Count > 1) {
     if (count < Count) {
       return product_strip<T, Step, Across, Count - 1>(count, panel, depth, coefficients, run, jump,
-                                                       out);
+                                                       ahead, out);
     }
   }
   for (Index lane = 0; lane < kLanes; lane += kTileLanes<T>) {
-    product_tile<T, Count, Step, Across>(panel + lane, depth, coefficients, run, jump, out + lane);
+    product_tile<T, Count, Step, Across>(panel + lane, depth, coefficients, run, jump, ahead,
+                                         out + lane);
   }
 }
 
@@ -50,7 +54,9 @@ NONNEG_INLINE void product(Index outputs, const T* panel, Index depth, const T* 
   const Index wide_tiles = outputs - narrow * tiles;
   for (Index tile = 0, c = 0; tile < tiles; ++tile) {
     const Index count = tile < wide_tiles ? narrow + 1 : narrow;
-    product_strip<T, Step, Across>(count, panel, depth, coefficients + c * Across, run, jump,
+    const Index ahead =
+        tile == tiles - 1 ? depth * kLanes * Index{sizeof(T)} : 0;  // the next panel
+    product_strip<T, Step, Across>(count, panel, depth, coefficients + c * Across, run, jump, ahead,
                                    out + c * kLanes);
     c += count;
   }
