@@ -69,7 +69,7 @@ Summary scan(const Storage& x, double scale, const Workers& workers) {
           instruction_set().totals(x.values + e, weighted ? x.weights + e : nullptr, count, scale);
       totals[part] += found;
       const bool complete =
-          x.index == nullptr && !weighted && found.observed == static_cast<double>(count);
+          x.starts == nullptr && !weighted && found.observed == static_cast<double>(count);
       (complete ? add_complete_margins : add)(x, j, last, scale, columns.data(), rows[part].data());
     }
   });

@@ -169,6 +169,17 @@ test_that("cost follows the entries of a tensor too large to hold", {
   expect_refusal(fitted(fit), "memory")
 })
 
+test_that("the error of a list of entries is true, whatever their number", {
+  set.seed(7)
+  x <- planted_tensor(c(a = 60, b = 60, c = 60))
+  for (count in 4096 * 1:4 + 100) {
+    few <- replace(x, -sample(length(x), count), NA)
+    fit <- seeded_ntf(few, init = "random", control = list(tol = 0, max_iter = 3))
+    squares <- function(values) sum(values^2, na.rm = TRUE)
+    expect_equal(fit$relative_error^2, squares(residuals(fit, few)) / squares(few))
+  }
+})
+
 test_that("predict() solves each new slice's own least squares", {
   x <- planted_tensor()
   fit <- seeded_ntf(x[, 1:6, ])
