@@ -1,22 +1,26 @@
 # The ways to hold out part of the data. Each gives a trial for run_trials(), which judges a fit by
 # its mean loss in a cell that it did not see. `jobs` are those of the whole data.
 
-hold_out_cells <- function(jobs, recipe, holdout) {
+hold_out_cells <- function(jobs, recipe, fraction) {
   data <- jobs[[1]]$data
   loss <- jobs[[1]]$model$loss
   threads <- recipe$control$threads
-  groups <- holdout_groups(data, holdout, symmetric = recipe$name == "symmetric_nmf")
-  training <- without_held(data, recipe$arguments$weights, groups, threads)
+  holdout <- draw_holdout(data, fraction, symmetric = recipe$name == "symmetric_nmf")
+  training <- without_held(data, recipe$arguments$weights, holdout, threads)
   check_split(training$observed, data$observed)
   held_weight <- data$observed / data$weight_scale - training$observed / training$weight_scale
+  formed <- isTRUE(jobs[[1]]$model$formed)
   judge <- function(fit) {
     factors <- predictive_factors(fit, data, loss)
-    sums <- vapply(list(data, training), total_loss, 0, factors, loss, threads)
-    max(sums[1] - sums[2], 0) / held_weight
+    seen <- if (formed || needs_positive_fit(loss)) {
+      total_loss(training, factors, loss, threads)
+    } else {
+      fit$loss_value / training$weight_scale
+    }
+    max(total_loss(data, factors, loss, threads) - seen, 0) / held_weight
   }
-  formed <- isTRUE(jobs[[1]]$model$formed)
   list(
-    jobs = if (formed) filled_jobs(jobs, recipe, training, groups) else moved_to(jobs, training),
+    jobs = if (formed) filled_jobs(jobs, recipe, training, holdout) else moved_to(jobs, training),
     judge = function(fits) vapply(fits, judge, 0), data = training
   )
 }
@@ -25,45 +29,61 @@ check_split <- function(kept, all) {
   if (kept == 0 || kept == all) abort("`x` has too few observed values to hold some out.")
 }
 
-# For the rows and for the columns. A cell is held out if its row and its column share a group.
-holdout_groups <- function(data, holdout, symmetric) {
-  count <- as.integer(round(1 / holdout))
-  draw <- function(size) rep_len(seq_len(count), size)[sample.int(size)]
+# With far fewer, a component can grow unseen inside a block of cells that is held out.
+group_count <- 50L
+
+whole_groups <- function(fraction) max(1, round(fraction * group_count))
+
+# The `groups` of the rows and of the columns, and the `pairs` of them whose cells are held out.
+# Every group is in as many pairs as any other, and the first is paired with itself.
+draw_holdout <- function(data, fraction, symmetric = FALSE) {
+  numbers <- seq_len(group_count)
+  draw <- function(size) rep_len(numbers, size)[sample.int(size)]
   groups <- lapply(data$dim[data$modes], draw)[if (symmetric) c(1, 1) else data$modes]
-  structure(groups, count = count)
+  sums <- c(0, sample.int(group_count - 1, whole_groups(fraction) - 1))
+  pairs <- outer(numbers - 1, numbers - 1, function(a, b) (a + b) %% group_count %in% sums)
+  list(groups = groups, pairs = pairs)
 }
 
-# The opened data, less the cells held out.
-without_held <- function(data, weights, groups, threads) {
+# The opened data, less the cells held out. Unless it is small, C++ makes use of their pattern.
+without_held <- function(data, weights, holdout, threads) {
+  open <- function(x, weights) open_data(x, data$samples, weights, threads, compact = FALSE)
   form <- weigh(data$x, weights)
-  if (is.list(form$x)) {
-    index <- form$x$index
-    kept <- groups[[1]][index[, 1]] != groups[[2]][index[, 2]] & !is.na(form$x$value)
-    x <- list(index = index[kept, , drop = FALSE], value = form$x$value[kept], dim = data$dim)
-    return(open_data(as_entries_of(x), data$samples, form$weights[kept], threads))
+  x <- form$x
+  if (is.list(x)) {
+    cells <- cbind(holdout$groups[[1]][x$index[, 1]], holdout$groups[[2]][x$index[, 2]])
+    kept <- !holdout$pairs[cells] & !is.na(x$value)
+    x <- list(index = x$index[kept, , drop = FALSE], value = x$value[kept], dim = data$dim)
+    return(open(as_entries_of(x), form$weights[kept]))
   }
-  if (!is.null(weights) || !(data$complete || is_sparse(form$x))) {
-    x <- set_held(form$x, groups, NA)
-    return(open_data(x, data$samples, weights, threads, compact = FALSE))
-  }
-  training <- open_data(set_held(form$x, groups, 0), data$samples, NULL, threads, compact = FALSE)
-  from_zero <- lapply(groups[data$modes], `-`, 1L)
-  training$observed <- native(
-    cpp_hold_out(training$handle, attr(groups, "count"), from_zero[[1]], from_zero[[2]])
-  )
+  patterned <- if (is_sparse(x)) prod(data$dim) > 1e5 else data$complete && min(data$dim) > 100
+  if (!patterned || !is.null(weights)) return(open(set_held(as.matrix(x), holdout, NA), weights))
+  training <- open(if (is_sparse(x)) drop_held(x, holdout) else set_held(x, holdout, 0), NULL)
+  training$observed <- native(cpp_hold_out(training$handle, holdout, data$samples == "columns"))
   training
 }
 
-# In a sparse matrix, only the stored cells are set.
-set_held <- function(x, groups, value) {
-  if (is_sparse(x)) {
-    x@x[groups[[1]][x@i + 1L] == rep.int(groups[[2]], diff(x@p))] <- value
-    return(Matrix::drop0(x))
-  }
-  for (group in seq_len(attr(groups, "count"))) {
-    x[groups[[1]] == group, groups[[2]] == group] <- value
+set_held <- function(x, holdout, value) {
+  for (group in seq_len(group_count)) {
+    x[holdout$pairs[holdout$groups[[1]], group], holdout$groups[[2]] == group] <- value
   }
   x
+}
+
+drop_held <- function(x, holdout) {
+  slots <- native(cpp_drop_held(x, holdout))
+  x@p <- slots[[1]]
+  x@i <- slots[[2]]
+  x@x <- slots[[3]]
+  x
+}
+
+held_index <- function(holdout) {
+  do.call(rbind, lapply(seq_len(group_count), function(group) {
+    rows <- which(holdout$pairs[holdout$groups[[1]], group])
+    columns <- which(holdout$groups[[2]] == group)
+    cbind(rep(rows, length(columns)), rep(columns, each = length(rows)))
+  }))
 }
 
 # The same jobs on other data, each with a new seed.
@@ -77,19 +97,14 @@ moved_to <- function(jobs, data) {
 }
 
 # For the models that need complete data, a plain fit of the same rank first fills the gaps.
-filled_jobs <- function(jobs, recipe, training, groups) {
+filled_jobs <- function(jobs, recipe, training, holdout) {
   data <- jobs[[1]]$data
   ranks <- vapply(jobs, function(job) job$order$rank[1], 0L)
+  check_memory(24 * length(ranks) * (data$observed - training$observed), "Filling the cells held out")
   arguments <- list(samples = data$samples, control = recipe$arguments$control)
   plain <- recipe_jobs(new_recipe(if (data$range[1] < 0) snmf else nmf, arguments), data$x, ranks)
   close_jobs(plain)
-  check_memory(
-    length(ranks) * 24 * prod(data$dim) / attr(groups, "count"), "Filling the cells held out"
-  )
-  members <- lapply(groups, function(group) split(seq_along(group), group))
-  index <- do.call(rbind, lapply(intersect(names(members[[1]]), names(members[[2]])), function(g) {
-    as.matrix(expand.grid(members[[1]][[g]], members[[2]][[g]]))
-  }))
+  index <- held_index(holdout)
   fits <- run_any_jobs(moved_to(plain, training), recipe$control, FALSE)
   Map(fits, ranks, f = function(fit, rank) {
     factors <- mode_factors(fit)
@@ -97,17 +112,21 @@ filled_jobs <- function(jobs, recipe, training, groups) {
     if (recipe$name == "symmetric_nmf") values <- (values + cells_at(rev(factors), index)) / 2
     if (recipe$name == "binary_nmf") values <- as.double(values > 0.5)
     x <- training$x
-    x[index] <- values
-    recipe_jobs(with_arguments(recipe, samples = data$samples), x, rank)[[1]]
+    if (is_sparse(x)) {
+      x <- x + entries_matrix(list(index = index, value = values, dim = dim(x)))
+    } else {
+      x[index] <- values
+    }
+    recipe_jobs(recipe, x, rank)[[1]]
   })
 }
 
 # Each count is split at random. Under a Poisson model the two parts are independent.
-hold_out_counts <- function(jobs, recipe, holdout) {
+hold_out_counts <- function(jobs, recipe, fraction) {
   data <- jobs[[1]]$data
   threads <- recipe$control$threads
   counts <- stored_values(data$x)
-  held <- as.double(stats::rbinom(length(counts), counts, holdout))
+  held <- as.double(stats::rbinom(length(counts), counts, fraction))
   check_split(sum(held), sum(counts))
   open <- function(values) {
     x <- data$x
@@ -120,7 +139,7 @@ hold_out_counts <- function(jobs, recipe, holdout) {
     on.exit(close_data(test))
     vapply(fits, FUN.VALUE = 0, function(fit) {
       factors <- predictive_factors(fit, data, fit$settings$loss)
-      factors[[2]] <- factors[[2]] * holdout / (1 - holdout)
+      factors[[2]] <- factors[[2]] * fraction / (1 - fraction)
       total_loss(test, factors, fit$settings$loss, threads) / data$observed
     })
   }
@@ -134,11 +153,13 @@ is_thinnable <- function(data, loss) {
   data$range[2] <= .Machine$integer.max && all(values == floor(values))
 }
 
-# The basis and the scores. Under KL and below, a fitted 0 would make one new count infinitely bad,
-# so each entry of each factor gains a tenth of the smallest count.
+# Under KL and below, a fitted 0 makes one new count infinitely bad.
+needs_positive_fit <- function(loss) loss$family == "beta" && loss$power <= 1
+
+# The basis and the scores. If need be, each of their entries gains a tenth of the smallest count.
 predictive_factors <- function(fit, data, loss) {
   factors <- unname(mode_factors(fit))[data$modes]
-  if (loss$family != "beta" || loss$power > 1 || data$nonzero == 0) return(factors)
+  if (!needs_positive_fit(loss) || data$nonzero == 0) return(factors)
   gains <- lapply(factors[2:1], function(other) 0.1 * data$least_positive * reciprocal(colSums(other)))
   padded <- Map(function(factor, gain) factor + rep(gain, each = nrow(factor)), factors, gains)
   kept_mass <- colSums(factors[[1]]) * reciprocal(colSums(padded[[1]]))

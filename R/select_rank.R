@@ -12,13 +12,15 @@
 #' There is a warning, of class `nonneg_edge`, if the suggestion is the first or last of `ranks` and
 #' the range could go further. In large real data the error often keeps falling slowly, as ever
 #' finer structure is found. Then choose where the curve flattens, and check with [stability()].
+#' If it leaps about, some components rest on a few huge values, as when least squares is used on
+#' raw counts: use `loss = "kl"`, or take logs.
 #'
 #' @section What is held out:
 #' \describe{
 #'   \item{`"cells"`}{Cells, zeros included. The rows and the columns of a matrix are dealt at random
-#'     into `round(1 / holdout)` groups, and a cell is held out if its row and column share a group.
-#'     So each loses the same fraction, a sparse matrix stays sparse, and a fit costs little more
-#'     than on complete data. For a model that needs complete data, such as [convex_nmf()], the gaps
+#'     into 50 groups, and the cells of some pairs of groups are held out; `holdout` is rounded to a
+#'     multiple of 0.02. So a sparse matrix stays sparse, and a fit costs little more than on
+#'     complete data. For a model that needs complete data, such as [convex_nmf()], the gaps
 #'     are first filled by [nmf()] or [snmf()] at the same rank.}
 #'   \item{`"counts"`}{A binomial fraction of each count, for complete whole counts under KL. This
 #'     trusts the Poisson model, so it suggests more components if the counts vary more than that.}
@@ -117,7 +119,7 @@ matrix_holdout <- function(recipe, x, ranks, holdout, by) {
   list(
     prepare = function(i) hold_out(jobs, recipe, holdout), data = data,
     stored = data$stored + 4 * sum(data$dim) * sum(ranks), by = by, loss = loss$name,
-    holdout = if (by == "counts") holdout else 1 / round(1 / holdout),
+    holdout = if (by == "counts") holdout else whole_groups(holdout) / group_count,
     exact = data$rms^loss$power * exact_residual^(if (loss$family == "lp") loss$power else 2),
     limits = c(max(1, ncol(jobs[[1]]$fixed)), min(data$dim))
   )

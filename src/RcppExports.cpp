@@ -11,16 +11,26 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_drop_held
+Rcpp::List cpp_drop_held(const Rcpp::S4& x, const Rcpp::List& holdout);
+RcppExport SEXP _nonneg_cpp_drop_held(SEXP xSEXP, SEXP holdoutSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::S4& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type holdout(holdoutSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_drop_held(x, holdout));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_hold_out
-double cpp_hold_out(SEXP handle, int count, const std::vector<int>& features, const std::vector<int>& samples);
-RcppExport SEXP _nonneg_cpp_hold_out(SEXP handleSEXP, SEXP countSEXP, SEXP featuresSEXP, SEXP samplesSEXP) {
+double cpp_hold_out(SEXP handle, const Rcpp::List& holdout, bool samples_in_columns);
+RcppExport SEXP _nonneg_cpp_hold_out(SEXP handleSEXP, SEXP holdoutSEXP, SEXP samples_in_columnsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type features(featuresSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type samples(samplesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_hold_out(handle, count, features, samples));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type holdout(holdoutSEXP);
+    Rcpp::traits::input_parameter< bool >::type samples_in_columns(samples_in_columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hold_out(handle, holdout, samples_in_columns));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -456,7 +466,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_nonneg_cpp_hold_out", (DL_FUNC) &_nonneg_cpp_hold_out, 4},
+    {"_nonneg_cpp_drop_held", (DL_FUNC) &_nonneg_cpp_drop_held, 2},
+    {"_nonneg_cpp_hold_out", (DL_FUNC) &_nonneg_cpp_hold_out, 3},
     {"_nonneg_cpp_baselines", (DL_FUNC) &_nonneg_cpp_baselines, 4},
     {"_nonneg_cpp_default_threads", (DL_FUNC) &_nonneg_cpp_default_threads, 0},
     {"_nonneg_cpp_instruction_sets", (DL_FUNC) &_nonneg_cpp_instruction_sets, 0},

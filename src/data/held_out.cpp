@@ -11,7 +11,7 @@ template <class T>
 class HeldOutPanels final : public Panels<T> {
  public:
   HeldOutPanels(const Panels<double>& zeroed, const Holdout& holdout, Side side)
-      : zeroed_(zeroed), own_(holdout.groups[side]), other_(holdout.groups[opposite(side)]) {}
+      : zeroed_(zeroed), holdout_(holdout), side_(side) {}
 
   Index items() const override { return zeroed_.items(); }
   Index depth() const override { return zeroed_.depth(); }
@@ -19,13 +19,14 @@ class HeldOutPanels final : public Panels<T> {
   const T* values(Index block, Index first, Index count, T* buffer) const override {
     Buffer<double> space(count * kLanes);
     const double* const cells = zeroed_.values(block, first, count, space.data());
-    int groups[kLanes];
-    std::fill_n(groups, kLanes, -1);
-    std::copy_n(&own_[block * kLanes], std::min(kLanes, items() - block * kLanes), groups);
+    std::fill_n(buffer, count * kLanes, T{0});
+    const int* const own = &holdout_.groups[side_][block * kLanes];
+    const Index lanes = std::min(kLanes, items() - block * kLanes);
     for (Index t = 0; t < count; ++t) {
-      for (Index lane = 0; lane < kLanes; ++lane) {
+      const int* const held = holdout_.pairs_of(holdout_.groups[opposite(side_)][first + t]);
+      for (Index lane = 0; lane < lanes; ++lane) {
         const Index at = t * kLanes + lane;
-        buffer[at] = static_cast<T>(groups[lane] == other_[first + t] ? NAN : cells[at]);
+        buffer[at] = static_cast<T>(held[own[lane]] != 0 ? NAN : cells[at]);
       }
     }
     return buffer;
@@ -38,8 +39,8 @@ class HeldOutPanels final : public Panels<T> {
 
  private:
   const Panels<double>& zeroed_;
-  const std::vector<int>& own_;
-  const std::vector<int>& other_;
+  const Holdout& holdout_;
+  Side side_;
 };
 
 using Members = std::vector<std::vector<Index>>;
@@ -47,7 +48,7 @@ using Members = std::vector<std::vector<Index>>;
 Members members_of(const Holdout& holdout, Side side) {
   Members members(holdout.count);
   for (Index i = 0; i < length(holdout.groups[side]); ++i) {
-    members.at(holdout.groups[side][i]).push_back(i);
+    members[holdout.groups[side][i]].push_back(i);
   }
   return members;
 }
@@ -55,11 +56,15 @@ Members members_of(const Holdout& holdout, Side side) {
 Summary without_held(Summary summary, const Holdout& holdout) {
   summary.complete = false;
   for (const Side side : {Side::rows, Side::columns}) {
-    const Members others = members_of(holdout, opposite(side));
+    Vector lost(holdout.count);
+    for (const int other : holdout.groups[opposite(side)]) {
+      for (Index group = 0; group < holdout.count; ++group) {
+        lost[group] += holdout.pairs_of(other)[group];
+      }
+    }
     for (Index i = 0; i < summary.size[side]; ++i) {
-      const auto held = static_cast<double>(others.at(holdout.groups[side].at(i)).size());
-      summary.margins[side][i].weight -= held;
-      if (side == Side::columns) summary.observed -= held;
+      summary.margins[side][i].weight -= lost[holdout.groups[side][i]];
+      if (side == Side::columns) summary.observed -= lost[holdout.groups[side][i]];
     }
   }
   summary.weight = summary.observed;
@@ -86,10 +91,11 @@ class HeldOutData final : public DataOfKind<HeldOutData> {
   }
 
  private:
-  // For each group, the `width` numbers that sum(part) gives, added over the other groups.
+  // For each group, a row of the `width` numbers that sum(part) gives, added over the parts of
+  // `factor` that the group keeps.
   template <class T, class Sum>
-  Factor<T> kept_sums(Side side, const Factor<T>& factor, Index width, const Workers& workers,
-                      const Sum& sum) const {
+  std::vector<T> kept_sums(Side side, const Factor<T>& factor, Index width, const Workers& workers,
+                           const Sum& sum) const {
     std::vector<Vector> parts(holdout_.count, Vector(width));
     const auto cost = static_cast<double>(factor.size() * (32 * factor.rank() + width));
     workers.for_work(cost).for_each(holdout_.count, [&](Index group) {
@@ -98,27 +104,35 @@ class HeldOutData final : public DataOfKind<HeldOutData> {
       for (Index i = 0; i < length(items); ++i) part.paste(i, factor, items[i], 1);
       if (!items.empty()) parts[group] = sum(part);
     });
-    Factor<T> kept(holdout_.count, width);
-    for (Index k = 0; k < width; ++k) {
-      double total = 0;
-      for (const Vector& part : parts) total += part[k];
-      for (Index group = 0; group < holdout_.count; ++group) {
-        kept(group, k) = static_cast<T>(total - parts[group][k]);
+    const auto add = [](Vector& to, const Vector& part) {
+      std::transform(to.begin(), to.end(), part.begin(), to.begin(), std::plus<>());
+    };
+    Vector total(width);
+    for (const Vector& part : parts) add(total, part);
+    std::vector<T> kept(holdout_.count * row_stride<T>(width));
+    for (Index group = 0; group < holdout_.count; ++group) {
+      Vector lost(width);
+      for (Index other = 0; other < holdout_.count; ++other) {
+        if (holdout_.pairs_of(group)[other] != 0) add(lost, parts[other]);
       }
+      std::transform(total.begin(), total.end(), lost.begin(), &kept[group * row_stride<T>(width)],
+                     std::minus<>());
     }
     return kept;
   }
 
-  // A block in which each item has its group's numbers.
+  // A block in which each item has its group's row.
   template <class T>
-  std::vector<T> spread(const Factor<T>& by_group, Side side, Index block) const {
-    std::vector<T> member(holdout_.count * kLanes);
+  Buffer<T> spread(const std::vector<T>& by_group, Index width, Side side, Index block) const {
+    const Index stride = row_stride<T>(width);
+    Buffer<T> rows(kLanes * stride);
     for (Index lane = 0; lane < lanes(side, block); ++lane) {
-      member[holdout_.groups[side][block * kLanes + lane] * kLanes + lane] = 1;
+      const int group = holdout_.groups[side][block * kLanes + lane];
+      std::copy_n(&by_group[group * stride], stride, &rows[lane * stride]);
     }
-    std::vector<T> result(by_group.block_size());
-    kernels<T>().contract(member.data(), holdout_.count, by_group.block(0), by_group.rank(),
-                          result.data());
+    std::fill(rows.data() + lanes(side, block) * stride, rows.data() + rows.size(), T{0});
+    Buffer<T> result(kLanes * width);
+    kernels<T>().to_block(rows.data(), width, result.data());
     return result;
   }
 
@@ -137,11 +151,11 @@ class HeldOutData final : public DataOfKind<HeldOutData> {
       }
       return packed;
     };
-    const Factor<T> grams =
+    const std::vector<T> grams =
         kept_sums(opposite(side), other, pair_count(rank), pass.workers, packed_gram);
     const std::vector<T> zeros(rank * kLanes);
     const Visitor<T> add_gram = [&](const BlockSums<T>& sums) {
-      std::vector<T> own_grams = spread(grams, side, sums.block);
+      Buffer<T> own_grams = spread(grams, pair_count(rank), side, sums.block);
       if (pass.request.with_loss) {
         T fall[kLanes];
         kernels<T>().change_each(own_grams.data(), rank, sums.first, zeros.data(),
@@ -162,13 +176,13 @@ class HeldOutData final : public DataOfKind<HeldOutData> {
   template <class T>
   void kl_sums(Side side, const Factor<T>& other, const Pass<T>& pass) const {
     const Vector totals = absolute_sums(other, pass.workers);
-    const Factor<T> kept_totals =
+    const std::vector<T> kept_totals =
         kept_sums(opposite(side), other, other.rank(), pass.workers,
                   [&](const Factor<T>& part) { return absolute_sums(part, pass.workers.alone()); });
     const Visitor<T> take_back = [&](const BlockSums<T>& sums) {
-      const std::vector<T> kept = spread(kept_totals, side, sums.block);
+      const Buffer<T> kept = spread(kept_totals, other.rank(), side, sums.block);
       const T* const own = pass.own->block(sums.block);
-      for (Index at = 0; at < length(kept); ++at) {
+      for (Index at = 0; at < kept.size(); ++at) {
         const double held = totals[at / kLanes] - kept[at];
         sums.loss[at % kLanes] -= held * own[at];
         if (pass.request.sums == Sums::ratio) {

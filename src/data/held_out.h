@@ -5,10 +5,13 @@
 
 namespace nonneg {
 
-// A cell is held out if its row and its column are in the same group.
+// The rows and the columns are dealt into groups, and some pairs of groups are held out.
 struct Holdout {
   Index count;                      // of groups
+  std::vector<int> pairs;           // count x count and symmetric; 1 if held out, or else 0
   BySide<std::vector<int>> groups;  // each item's, from 0
+
+  const int* pairs_of(Index group) const { return &pairs[group * count]; }
 };
 
 // `zeroed` is dense or sparse, has no weights, and is 0 at the cells held out.

@@ -20,21 +20,41 @@ test_that("a planted rank is found under each loss, with gaps and weights", {
   expect_equal(seeded(replace(x, wild, 1e3), 2:5, weights = weights)$rank, 3)
 })
 
-test_that("holding out groups of cells is the same as making them NA", {
-  control <- fit_control(tol = 0, max_iter = 15)
-  init <- list(w = parts$w + 0.1, h = parts$h + 0.1)
-  gappy <- replace(counts, 1:3 * 50, NA)
-  for (case in list(counts, sparse(counts), sparse(gappy))) {
-    for (loss in list("frobenius", "kl", "l1", loss_beta(1.5))) {
+held_cells <- function(holdout) holdout$pairs[holdout$groups[[1]], holdout$groups[[2]]]
+
+test_that("holding out a pattern of cells is the same as making them NA", {
+  control <- fit_control(tol = 0, max_iter = 4)
+  large <- simulate_matrix(c(330, 310), 3, noise = 1, family = "poisson")
+  init <- list(w = large$w + 0.1, h = large$h + 0.1)
+  gappy <- replace(large$x, 1:3 * 50, NA)
+  for (case in list(as.data.frame(large$x), sparse(large$x), sparse(gappy))) {
+    for (loss in c("frobenius", "kl", "l1")) {
       jobs <- nmf(case, deferred(3), loss, init = init, control = control)
-      groups <- holdout_groups(jobs[[1]]$data, 0.2, FALSE)
-      training <- without_held(jobs[[1]]$data, NULL, groups, 1L)
+      holdout <- draw_holdout(jobs[[1]]$data, 0.2)
+      training <- without_held(jobs[[1]]$data, NULL, holdout, 1L)
+      expect_false(anyNA(training$x) && !anyNA(case))
       found <- run_jobs(moved_to(jobs, training), resolve_control(control))[[1]]
-      holed <- replace(as.matrix(case), outer(groups[[1]], groups[[2]], `==`), NA)
-      expected <- nmf(holed, 3, loss, init = init, control = control)
+      holed <- replace(as.matrix(case), held_cells(holdout), NA)
+      expected <- nmf(holed, 3, loss, found$settings$samples, init = init, control = control)
       expect_equal(fitted(found), fitted(expected), tolerance = 1e-4)
       expect_equal(found$trace$objective, expected$trace$objective, tolerance = 1e-4)
     }
+  }
+  expect_equal(seeded(sparse(large$x), 2:4, loss = "kl", by = "cells")$rank, 3)
+})
+
+test_that("the models that need complete data find a planted rank, and it is stable", {
+  set.seed(5)
+  blocks <- diag(3)[rep(1:3, 20), rep(1:3, 20)]
+  noisy <- blocks + matrix(runif(3600, 0, 0.2), 60)
+  cases <- list(
+    list(noisy - 0.3, model = convex_nmf), list(noisy, model = orthogonal_nmf),
+    list(sparse(noisy), model = tri_nmf), list(noisy + t(noisy), model = symmetric_nmf),
+    list(abs(blocks - (runif(3600) < 0.03)), model = binary_nmf)
+  )
+  for (case in cases) {
+    expect_equal(do.call(seeded, c(case, list(ranks = 2:5)))$rank, 3)
+    expect_gt(mean(do.call(stability, c(case, rank = 3, runs = 6))$components$stability), 0.8)
   }
 })
 
@@ -43,13 +63,12 @@ test_that("the error is the mean loss in the cells held out", {
   for (given in list(NULL, weights)) {
     recipe <- new_recipe(nmf, list(weights = given))
     jobs <- recipe_jobs(recipe, x, 2)
-    held <- withr::with_seed(3, holdout_groups(jobs[[1]]$data, 0.1, FALSE))
-    held <- outer(held[[1]], held[[2]], `==`)
+    held <- held_cells(withr::with_seed(3, draw_holdout(jobs[[1]]$data, 0.1)))
     trial <- withr::with_seed(3, hold_out_cells(jobs, recipe, 0.1))
-    fit <- nmf(x, 2)
-    expected <- weighted.mean(residuals(fit, x)[held]^2, (given %||% (1 + 0 * x))[held])
-    expect_equal(mean(held), 0.1)
-    expect_equal(trial$judge(list(fit)), expected)
+    fits <- run_jobs(trial$jobs, recipe$control)
+    squares <- residuals(fits[[1]], x)[held]^2
+    expect_equal(mean(held), 0.1, tolerance = 0.1)
+    expect_equal(trial$judge(fits), weighted.mean(squares, (given %||% (1 + 0 * x))[held]))
   }
 })
 
