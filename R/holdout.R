@@ -57,25 +57,11 @@ without_held <- function(data, weights, holdout, threads) {
     return(open(as_entries_of(x), form$weights[kept]))
   }
   patterned <- if (is_sparse(x)) prod(data$dim) > 1e5 else data$complete && min(data$dim) > 100
-  if (!patterned || !is.null(weights)) return(open(set_held(as.matrix(x), holdout, NA), weights))
-  training <- open(if (is_sparse(x)) drop_held(x, holdout) else set_held(x, holdout, 0), NULL)
-  training$observed <- native(cpp_hold_out(training$handle, holdout, data$samples == "columns"))
-  training
-}
-
-set_held <- function(x, holdout, value) {
-  for (group in seq_len(group_count)) {
-    x[holdout$pairs[holdout$groups[[1]], group], holdout$groups[[2]] == group] <- value
+  if (!patterned || !is.null(weights)) {
+    return(open(replace(as.matrix(x), held_index(holdout), NA), weights))
   }
-  x
-}
-
-drop_held <- function(x, holdout) {
-  slots <- native(cpp_drop_held(x, holdout))
-  x@p <- slots[[1]]
-  x@i <- slots[[2]]
-  x@x <- slots[[3]]
-  x
+  training <- native(cpp_open_held_out(x, holdout, data$samples == "columns", threads))
+  replace(data, names(training), training)
 }
 
 held_index <- function(holdout) {
@@ -111,14 +97,15 @@ filled_jobs <- function(jobs, recipe, training, holdout) {
     values <- cells_at(factors, index)
     if (recipe$name == "symmetric_nmf") values <- (values + cells_at(rev(factors), index)) / 2
     if (recipe$name == "binary_nmf") values <- as.double(values > 0.5)
-    x <- training$x
-    if (is_sparse(x)) {
-      x <- x + entries_matrix(list(index = index, value = values, dim = dim(x)))
-    } else {
-      x[index] <- values
-    }
-    recipe_jobs(recipe, x, rank)[[1]]
+    recipe_jobs(recipe, with_cells(data$x, index, values), rank)[[1]]
   })
+}
+
+# Assigning to many cells of a sparse matrix is slow, but sums are quick.
+with_cells <- function(x, index, values) {
+  if (!is_sparse(x)) return(replace(x, index, values))
+  cells <- function(values) entries_matrix(list(index = index, value = values, dim = dim(x)))
+  Matrix::drop0(x - cells(x[index]) + cells(values))
 }
 
 # Each count is split at random. Under a Poisson model the two parts are independent.

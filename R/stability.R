@@ -19,7 +19,8 @@
 #' @inheritParams select_rank
 #' @param rank The rank, as `model` takes it.
 #' @param ... Named arguments for `model`, such as `loss`, `fixed` or `control`. The runs are made
-#'   in parallel. For a matrix `init` is `"random"` unless you give another.
+#'   in parallel. Unless you give an `init`, a matrix model starts from random factors or, if it has
+#'   a special form, from randomly seeded k-means.
 #' @param runs A whole number of fits, at least 2.
 #' @param resample A number from 0.1 to 1: the fraction of the samples in each run. With 1, only the
 #'   starts differ, as in the NMF package; that is always so for [symmetric_nmf()].
@@ -88,15 +89,15 @@ stability <- function(x, rank, model = nmf, ..., runs = 20, resample = 0.8, mode
 # Each of these two says how to fit a subset of the samples, and how to start the consensus. `mode`
 # is the samples' place in named_factors().
 matrix_resampling <- function(recipe, x, rank) {
-  recipe <- with_arguments(
-    recipe,
-    samples = resolve_samples(recipe$arguments$samples, x), init = recipe$arguments$init %||% "random"
-  )
+  recipe <- with_arguments(recipe, samples = resolve_samples(recipe$arguments$samples, x))
   x <- as_data(x)
   whole <- recipe_jobs(recipe, x, list(rank))
   close_jobs(whole)
   data <- whole[[1]]$data
   along <- data$modes[2]
+  formed <- isTRUE(whole[[1]]$model$formed)
+  random <- if (formed) kmeans_init(by = "direction") else "random"
+  recipe <- with_arguments(recipe, init = recipe$arguments$init %||% random)
   weights <- recipe$arguments$weights
   if (!is.null(dim(weights))) {
     weights <- align_matrix(as_data(weights, "weights"), dim(x), dimnames(x), "weights")
@@ -107,7 +108,7 @@ matrix_resampling <- function(recipe, x, rank) {
   }
   start <- function(profiles, typical) {
     factors <- list(w = NULL, h = NULL)
-    if (isTRUE(whole[[1]]$model$formed)) {
+    if (formed) {
       everyone <- nrow(scores_of(typical)) == dim(x)[along]
       factors[[along]] <- if (everyone) stats::coef(typical) else stats::predict(typical, x)
     } else {

@@ -11,26 +11,16 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// cpp_drop_held
-Rcpp::List cpp_drop_held(const Rcpp::S4& x, const Rcpp::List& holdout);
-RcppExport SEXP _nonneg_cpp_drop_held(SEXP xSEXP, SEXP holdoutSEXP) {
+// cpp_open_held_out
+Rcpp::List cpp_open_held_out(SEXP x, const Rcpp::List& holdout, bool samples_in_columns, int threads);
+RcppExport SEXP _nonneg_cpp_open_held_out(SEXP xSEXP, SEXP holdoutSEXP, SEXP samples_in_columnsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::S4& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type holdout(holdoutSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_drop_held(x, holdout));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_hold_out
-double cpp_hold_out(SEXP handle, const Rcpp::List& holdout, bool samples_in_columns);
-RcppExport SEXP _nonneg_cpp_hold_out(SEXP handleSEXP, SEXP holdoutSEXP, SEXP samples_in_columnsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type holdout(holdoutSEXP);
     Rcpp::traits::input_parameter< bool >::type samples_in_columns(samples_in_columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_hold_out(handle, holdout, samples_in_columns));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_held_out(x, holdout, samples_in_columns, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -466,8 +456,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_nonneg_cpp_drop_held", (DL_FUNC) &_nonneg_cpp_drop_held, 2},
-    {"_nonneg_cpp_hold_out", (DL_FUNC) &_nonneg_cpp_hold_out, 3},
+    {"_nonneg_cpp_open_held_out", (DL_FUNC) &_nonneg_cpp_open_held_out, 4},
     {"_nonneg_cpp_baselines", (DL_FUNC) &_nonneg_cpp_baselines, 4},
     {"_nonneg_cpp_default_threads", (DL_FUNC) &_nonneg_cpp_default_threads, 0},
     {"_nonneg_cpp_instruction_sets", (DL_FUNC) &_nonneg_cpp_instruction_sets, 0},

@@ -9,13 +9,7 @@ std::unique_ptr<Data> read(SEXP x, SEXP weights, Reading reading, const Workers&
   if (Rf_isMatrix(x)) {
     return make_data(DenseMatrix{Rf_nrows(x), Rf_ncols(x), REAL(x), weight}, reading, workers);
   }
-  if (Rf_isS4(x)) {
-    const Rcpp::S4 sparse(x);
-    const int* const size = INTEGER(sparse.slot("Dim"));
-    return make_data(SparseMatrix{size[0], size[1], INTEGER(sparse.slot("p")),
-                                  INTEGER(sparse.slot("i")), REAL(sparse.slot("x"))},
-                     reading, workers);
-  }
+  if (Rf_isS4(x)) return make_data(to_sparse(x), reading, workers);
   const Rcpp::List entries(x);
   const int* const size = INTEGER(entries["dim"]);
   return make_data(EntryList{{size[0], size[1]},
@@ -36,6 +30,11 @@ std::vector<int> lacking(const std::vector<Margin>& margins, double Margin::*sum
 }
 
 }  // namespace
+
+SparseMatrix to_sparse(const Rcpp::S4& x) {
+  const int* const size = INTEGER(x.slot("Dim"));
+  return {size[0], size[1], INTEGER(x.slot("p")), INTEGER(x.slot("i")), REAL(x.slot("x"))};
+}
 
 const Data& to_data(SEXP handle) { return *Rcpp::XPtr<Data>(handle).checked_get(); }
 

@@ -5,6 +5,9 @@
 
 namespace nonneg {
 
+// From a valid dgCMatrix, which is read in place.
+SparseMatrix to_sparse(const Rcpp::S4& x);
+
 // From the `handle` of R's open_data().
 const Data& to_data(SEXP handle);
 

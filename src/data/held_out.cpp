@@ -71,10 +71,19 @@ Summary without_held(Summary summary, const Holdout& holdout) {
   return summary;
 }
 
+// The arrays of a matrix that is 0 at the cells held out.
+struct Copy {
+  Buffer<int> starts;
+  Buffer<int> index;
+  Buffer<double> x;
+};
+
 class HeldOutData final : public DataOfKind<HeldOutData> {
  public:
-  HeldOutData(std::unique_ptr<Data> zeroed, Holdout holdout)
+  // `zeroed` reads `copy`.
+  HeldOutData(Copy copy, std::unique_ptr<Data> zeroed, Holdout holdout)
       : DataOfKind(without_held(zeroed->summary(), holdout)),
+        copy_(std::move(copy)),
         zeroed_(std::move(zeroed)),
         holdout_(std::move(holdout)),
         members_{members_of(holdout_, Side::rows), members_of(holdout_, Side::columns)} {}
@@ -198,6 +207,7 @@ class HeldOutData final : public DataOfKind<HeldOutData> {
     zeroed_->sums(side, other, whole);
   }
 
+  Copy copy_;
   std::unique_ptr<Data> zeroed_;
   Holdout holdout_;
   BySide<Members> members_;
@@ -205,8 +215,37 @@ class HeldOutData final : public DataOfKind<HeldOutData> {
 
 }  // namespace
 
-std::unique_ptr<Data> make_held_out(std::unique_ptr<Data> zeroed, Holdout holdout) {
-  return std::make_unique<HeldOutData>(std::move(zeroed), std::move(holdout));
+std::unique_ptr<Data> make_held_out(const DenseMatrix& x, Reading reading, Holdout holdout,
+                                    const Workers& workers) {
+  const std::vector<int>& rows = holdout.groups[opposite(reading.stored)];
+  Copy copy = {{}, {}, Buffer<double>(x.rows * x.columns)};
+  for (Index j = 0, e = 0; j < x.columns; ++j) {
+    const int* const held = holdout.pairs_of(holdout.groups[reading.stored][j]);
+    for (Index i = 0; i < x.rows; ++i, ++e) copy.x[e] = held[rows[i]] != 0 ? 0 : x.x[e];
+  }
+  auto zeroed = make_data(DenseMatrix{x.rows, x.columns, copy.x.data(), nullptr}, reading, workers);
+  return std::make_unique<HeldOutData>(std::move(copy), std::move(zeroed), std::move(holdout));
+}
+
+std::unique_ptr<Data> make_held_out(const SparseMatrix& x, Reading reading, Holdout holdout,
+                                    const Workers& workers) {
+  const std::vector<int>& rows = holdout.groups[opposite(reading.stored)];
+  const Index count = x.starts[x.columns];
+  Copy copy = {Buffer<int>(x.columns + 1), Buffer<int>(count), Buffer<double>(count)};
+  int kept = copy.starts[0] = 0;
+  for (Index j = 0; j < x.columns; ++j) {
+    const int* const held = holdout.pairs_of(holdout.groups[reading.stored][j]);
+    for (Index e = x.starts[j]; e < x.starts[j + 1]; ++e) {
+      copy.index[kept] = x.index[e];
+      copy.x[kept] = x.x[e];
+      kept += 1 - held[rows[x.index[e]]];
+    }
+    copy.starts[j + 1] = kept;
+  }
+  auto zeroed = make_data(
+      SparseMatrix{x.rows, x.columns, copy.starts.data(), copy.index.data(), copy.x.data()},
+      reading, workers);
+  return std::make_unique<HeldOutData>(std::move(copy), std::move(zeroed), std::move(holdout));
 }
 
 }  // namespace nonneg

@@ -14,7 +14,10 @@ struct Holdout {
   const int* pairs_of(Index group) const { return &pairs[group * count]; }
 };
 
-// `zeroed` is dense or sparse, has no weights, and is 0 at the cells held out.
-std::unique_ptr<Data> make_held_out(std::unique_ptr<Data> zeroed, Holdout holdout);
+// Both make a copy of `x`, which has no weights.
+std::unique_ptr<Data> make_held_out(const DenseMatrix& x, Reading reading, Holdout holdout,
+                                    const Workers& workers);
+std::unique_ptr<Data> make_held_out(const SparseMatrix& x, Reading reading, Holdout holdout,
+                                    const Workers& workers);
 
 }  // namespace nonneg

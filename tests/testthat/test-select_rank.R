@@ -32,7 +32,7 @@ test_that("holding out a pattern of cells is the same as making them NA", {
       jobs <- nmf(case, deferred(3), loss, init = init, control = control)
       holdout <- draw_holdout(jobs[[1]]$data, 0.2)
       training <- without_held(jobs[[1]]$data, NULL, holdout, 1L)
-      expect_false(anyNA(training$x) && !anyNA(case))
+      expect_identical(training$x, jobs[[1]]$data$x)
       found <- run_jobs(moved_to(jobs, training), resolve_control(control))[[1]]
       holed <- replace(as.matrix(case), held_cells(holdout), NA)
       expected <- nmf(holed, 3, loss, found$settings$samples, init = init, control = control)
