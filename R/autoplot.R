@@ -3,8 +3,8 @@
 #' Methods for `ggplot2::autoplot()`, which are registered when ggplot2 is loaded. They give plots
 #' to restyle and add to. [plot.nonneg_fit()] has more types, and needs no package.
 #'
-#' A factor is shown as curves if neighbouring items are alike, as bars if it is small, and otherwise
-#' as a heat map, in which over 1,000 items are averaged in runs.
+#' A factor is shown as curves if neighbouring items are alike, as bars if it is small, and
+#' otherwise as a heat map, in which over 1,000 items are averaged in runs.
 #'
 #' @param object A [fit][nonneg_fit], or the result of [select_rank()], [stability()] or
 #'   [compare_features()].
@@ -31,9 +31,13 @@ autoplot.nonneg_fit <- function(object, type = "basis", components = NULL, mode 
   basis <- type == "basis"
   mode <- find_mode(object, mode %||% if (basis) "features" else "samples", "mode")
   values <- pick_components((if (basis) profiles_in else amounts_in)(object, mode), components)
-  small <- nrow(values) <= 100 && ncol(values) <= 12
-  draw <- if (suits_lines(values)) gg_lines else if (small) gg_bars else gg_heatmap
-  draw(values, mode_titles(object, mode)[2], if (basis) "Weight" else "Amount")
+  across <- mode_titles(object, mode)[2]
+  title <- if (basis) "Weight" else "Amount"
+  switch(basis_style(values),
+    lines = gg_lines(values, across, title),
+    bars = gg_bars(values, across, title),
+    gg_heatmap(values, across, title, !is_matrix_fit(object))
+  )
 }
 
 gg_frame <- function(data, x, y, xlab, ylab) {
@@ -66,8 +70,8 @@ gg_bars <- function(values, across, ylab) {
     ggplot2::facet_grid(component ~ .)
 }
 
-gg_heatmap <- function(values, across, title) {
-  if (needs_sorting(values)) {
+gg_heatmap <- function(values, across, title, tensor) {
+  if (needs_sorting(values, tensor)) {
     values <- values[sorted_items(values), , drop = FALSE]
     across <- paste0(across, ", sorted")
   }
@@ -112,9 +116,9 @@ autoplot.nonneg_stability <- function(object, ...) {
   gg_frame(table, "component", "stability", NULL, "Stability (bars) and overlap (points)") +
     ggplot2::geom_col(ggplot2::aes(fill = .data$stable)) +
     ggplot2::geom_hline(yintercept = stability_limits, linetype = 2:3, colour = "grey30") +
-    ggplot2::geom_point(ggplot2::aes(y = .data$nearest, shape = .data$duplicate), size = 2) +
+    ggplot2::geom_point(ggplot2::aes(y = .data$nearest, shape = .data$duplicate), fill = "white") +
     ggplot2::scale_fill_manual(values = stats::setNames(group_colours(2), c(TRUE, FALSE))) +
-    ggplot2::scale_shape_manual(values = c(`TRUE` = 16, `FALSE` = 1)) +
+    ggplot2::scale_shape_manual(values = c(`TRUE` = 16, `FALSE` = 21)) +
     ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(angle = if (nrow(table) > 6) 90))
 }
 

@@ -1,5 +1,9 @@
 # Each check returns its argument in the type that C++ expects, or raises a `nonneg_error`.
 
+check_given <- function(required, given) {
+  for (name in setdiff(required, given)) abort("`%s` is required.", name)
+}
+
 is_number <- function(value) is.numeric(value) && length(value) == 1 && !is.na(value)
 
 check_number <- function(value, name, min = -Inf, max = Inf, finite = TRUE) {

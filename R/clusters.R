@@ -3,9 +3,13 @@
 #' Groups the samples, the features, or the slices of one mode of a tensor.
 #'
 #' Both methods look at how much each component adds to an item, so they do not depend on how the
-#' factors are scaled. `"max"` gives each item to the component that adds most. `"kmeans"` scales each
-#' item's amounts to length 1 and runs [stats::kmeans()] from 10 starts. Prefer it when the components
-#' are parts that the groups share, as with faces, or when there are more components than groups.
+#' factors are scaled. `"max"` gives each item to the component that adds most. `"kmeans"` scales
+#' each item's amounts to length 1 and runs [stats::kmeans()] from 10 starts. Prefer it when the
+#' components are parts that the groups share, as with faces, or when there are more components than
+#' groups.
+#'
+#' Of more than `2000 + 50 * k` items, so many random ones choose among the starts, and ten rounds
+#' of Lloyd's algorithm on all of them follow.
 #'
 #' @param fit A [fit][nonneg_fit].
 #' @param of `"samples"` or `"features"`. For a tensor, also the name or number of a mode. Its
@@ -14,8 +18,8 @@
 #' @param method `"max"` or `"kmeans"`.
 #' @param k For `"kmeans"`, a whole number of clusters. The default is the rank.
 #' @return A factor with an element for each item, named as the items are. Its levels are the
-#'   components under `"max"`, and the clusters' numbers, largest first, under `"kmeans"`. An item to
-#'   which no component adds anything is `NA`.
+#'   components under `"max"`, and the clusters' numbers, largest first, under `"kmeans"`. An item
+#'   to which no component adds anything is `NA`.
 #' @seealso [cluster_scores()]
 #' @examples
 #' set.seed(1)
@@ -48,21 +52,32 @@ largest_component <- function(amounts) {
 kmeans_clusters <- function(amounts, k) {
   present <- rowSums(amounts != 0) > 0
   labels <- rep(NA_integer_, nrow(amounts))
-  if (!any(present)) return(factor(labels, seq_len(k)))
-  points <- round(t(unit_columns(t(amounts[present, , drop = FALSE]))), 12)
-  distinct <- sum(!duplicated(points))
+  if (any(present)) {
+    found <- kmeans_labels(t(unit_columns(t(unname(amounts)[present, , drop = FALSE]))), k)
+    labels[present] <- match(found, order(tabulate(found, k), decreasing = TRUE))
+  }
+  factor(labels, seq_len(k))
+}
+
+# Of many points, a sample chooses among the starts.
+kmeans_labels <- function(points, k) {
+  most <- 2000 + 50 * k
+  tried <- if (nrow(points) > most) points[sample.int(nrow(points), most), , drop = FALSE]
+  if (is.null(tried) || count_distinct(tried) < k) tried <- points
+  distinct <- count_distinct(tried)
   if (k > distinct) {
     abort("`k` must be at most %s, the number of distinct items, not %s.", distinct, k)
   }
-  found <- if (k == 1 || k == nrow(points)) {
-    rep_len(seq_len(k), nrow(points))
-  } else {
-    # It warns when one start is cut short, though the best of them is sound.
-    suppressWarnings(stats::kmeans(points, k, iter.max = 100, nstart = 10))$cluster
+  if (k == 1 || k == nrow(points)) return(rep_len(seq_len(k), nrow(points)))
+  # It warns when one start is cut short, though the best of them is sound.
+  found <- suppressWarnings(stats::kmeans(tried, k, iter.max = 100, nstart = 10))
+  if (nrow(tried) < nrow(points)) {
+    found <- suppressWarnings(stats::kmeans(points, found$centers, algorithm = "Lloyd"))
   }
-  labels[present] <- match(found, order(tabulate(found, k), decreasing = TRUE))
-  factor(labels, seq_len(k))
+  found$cluster
 }
+
+count_distinct <- function(points) sum(!duplicated(round(points, 12)))
 
 #' Agreement between clusters and known groups
 #'

@@ -35,7 +35,7 @@
 #' plot(comparison, shape = c(8, 8))
 #' @export
 compare_features <- function(x, rank, samples = NULL, control = NULL) {
-  for (name in setdiff(c("x", "rank"), names(match.call()))) abort("`%s` is required.", name)
+  check_given(c("x", "rank"), names(match.call()))
   samples <- resolve_samples(samples, x)
   x <- as_data(x)
   threads <- resolve_control(control)$threads
@@ -125,7 +125,8 @@ plot.nonneg_comparison <- function(x, type = NULL, shape = NULL, components = NU
   } else {
     shown <- seq_len(if (is.null(components)) min(ncol(bases$NMF), 8) else ncol(bases$NMF))
     tiles <- do.call(cbind, lapply(bases, `[`, , shown, drop = FALSE))
-    colnames(tiles) <- paste(rep(names(bases), each = length(shown)), sub("comp", "", colnames(tiles)))
+    methods <- rep(names(bases), each = length(shown))
+    colnames(tiles) <- paste(methods, sub("comp", "", colnames(tiles)))
     plot_tiles(tiles, check_shape(shape, nrow(tiles)), c(length(bases), length(shown)))
   }
   invisible(x)

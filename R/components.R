@@ -62,8 +62,9 @@ component_shares <- function(fit, mode = find_mode(fit, "samples")) {
   sizes * reciprocal(sum(sizes))
 }
 
-cosines <- function(a, b = a) {
-  pmin(native(cpp_inner(unit_columns(a), unit_columns(b), resolve_threads())), 1)
+cosines <- function(a, b = NULL) {
+  a <- unit_columns(a)
+  pmin(native(cpp_inner(a, if (is.null(b)) a else unit_columns(b), resolve_threads())), 1)
 }
 
 # For each component, the other that it most resembles, and how much. Two components that are

@@ -32,8 +32,8 @@ mean_profiles <- function(profiles, similarity, typical) {
   own <- run_columns(ncol(similarity), length(profiles))[, typical]
   matches <- matches_in_runs(similarity[own, , drop = FALSE])
   lapply(side_by_side(profiles), function(all) {
-    sums <- Reduce(`+`, lapply(seq_along(profiles), function(run) all[, matches[, run], drop = FALSE]))
-    unname(sums) / length(profiles)
+    matched <- lapply(seq_along(profiles), function(run) all[, matches[, run], drop = FALSE])
+    unname(Reduce(`+`, matched)) / length(profiles)
   })
 }
 
@@ -53,17 +53,27 @@ silhouettes <- function(similarity, to_fit) {
 # A pair that no run had is as in the consensus `fit`.
 consensus_matrix <- function(fits, subsets, fit, mode) {
   amounts <- amounts_in(fit, mode)
-  shown <- sort(sample.int(nrow(amounts), min(nrow(amounts), 500)))
-  labels_in <- function(fit, items) as.integer(largest_component(amounts_in(fit, mode)))[match(shown, items)]
-  labels <- matrix(unlist(Map(labels_in, fits, subsets)), length(shown))
-  pair_counts <- function(members) all_cells(rep(list(1 * (members & !is.na(members))), 2))
-  together <- pair_counts(do.call(cbind, lapply(seq_len(ncol(amounts)), `==`, labels)))
-  both <- pair_counts(!is.na(labels))
-  overall <- pair_counts(outer(labels_in(fit, seq_len(nrow(amounts))), seq_len(ncol(amounts)), `==`))
-  consensus <- ifelse(both > 0, together / both, overall)
+  shown <- sort(sample.int(nrow(amounts), min(nrow(amounts), most_consensus_samples)))
+  labels_in <- function(fit, items) {
+    as.integer(largest_component(amounts_in(fit, mode)[match(shown, items), , drop = FALSE]))
+  }
+  labels <- do.call(cbind, Map(labels_in, fits, subsets))
+  together <- count_agreements(labels)
+  both <- count_agreements(0 * labels)
+  overall <- count_agreements(cbind(labels_in(fit, seq_len(nrow(amounts)))))
+  consensus <- (together + (both == 0) * overall) / pmax(both, 1)
   diag(consensus) <- 1
   dimnames(consensus) <- rep(list(rownames(amounts)[shown]), 2)
   consensus
+}
+
+most_consensus_samples <- 500
+
+# For each pair of rows, in how many columns they have the same label.
+count_agreements <- function(labels) {
+  members <- do.call(cbind, lapply(unique(c(labels)), function(label) labels == label))
+  members <- 1 * (members & !is.na(members))
+  all_cells(list(members, members))
 }
 
 consensus_tree <- function(consensus) stats::hclust(stats::as.dist(1 - consensus), "average")

@@ -142,7 +142,7 @@ group_lines <- function(groups) {
 }
 
 group_size <- function(groups) {
-  if (groups_lie_flat(groups)) 0.8 else min(0.8, upright_size(shorten(levels(groups)), 0.15))
+  if (groups_lie_flat(groups)) 0.8 else min(0.8, upright_size(shorten(levels(groups)), 0.22))
 }
 
 # The title, and under it the names of the groups, with a rule between each and the next.
@@ -172,10 +172,10 @@ draw_legend <- function(labels, ...) {
 }
 
 # An empty panel with its axes, leaving the left margin as wide as its numbers need.
-draw_frame <- function(x, y, xlab, ylab, title = NULL, bottom = 3.3, right = 1, xaxt = "s", ...) {
+draw_frame <- function(x, y, xlab, ylab, title = NULL, bottom = 3.3, right = 1, ...) {
   left <- text_lines(format(if (all(y > 0)) signif(range(y), 3) else pretty(y))) + 1.2
   set_margins(bottom, left + 1.2, if (is.null(title)) 1 else 2, right)
-  graphics::plot(range(x), range(y), type = "n", xlab = xlab, ylab = "", bty = "l", xaxt = xaxt, ...)
+  graphics::plot(range(x), range(y), type = "n", xlab = xlab, ylab = "", bty = "l", ...)
   graphics::title(ylab = ylab, line = left)
   graphics::title(title, line = 0.6)
 }

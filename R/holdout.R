@@ -86,7 +86,8 @@ moved_to <- function(jobs, data) {
 filled_jobs <- function(jobs, recipe, training, holdout) {
   data <- jobs[[1]]$data
   ranks <- vapply(jobs, function(job) job$order$rank[1], 0L)
-  check_memory(24 * length(ranks) * (data$observed - training$observed), "Filling the cells held out")
+  gaps <- data$observed - training$observed
+  check_memory(24 * length(ranks) * gaps, "Filling the cells held out")
   arguments <- list(samples = data$samples, control = recipe$arguments$control)
   plain <- recipe_jobs(new_recipe(if (data$range[1] < 0) snmf else nmf, arguments), data$x, ranks)
   close_jobs(plain)
@@ -147,8 +148,9 @@ needs_positive_fit <- function(loss) loss$family == "beta" && loss$power <= 1
 predictive_factors <- function(fit, data, loss) {
   factors <- unname(mode_factors(fit))[data$modes]
   if (!needs_positive_fit(loss) || data$nonzero == 0) return(factors)
-  gains <- lapply(factors[2:1], function(other) 0.1 * data$least_positive * reciprocal(colSums(other)))
-  padded <- Map(function(factor, gain) factor + rep(gain, each = nrow(factor)), factors, gains)
+  padded <- Map(factors, rev(factors), f = function(factor, other) {
+    factor + rep(0.1 * data$least_positive * reciprocal(colSums(other)), each = nrow(factor))
+  })
   kept_mass <- colSums(factors[[1]]) * reciprocal(colSums(padded[[1]]))
   list(scale_columns(padded[[1]], kept_mass), padded[[2]])
 }
@@ -159,7 +161,7 @@ total_loss <- function(data, factors, loss, threads) {
 }
 
 # Single cells, or all those that differ only in the mode `along`.
-hold_out_tensor <- function(input, ranks, recipe, holdout, along) {
+hold_out_tensor <- function(input, ranks, recipe, fraction, along) {
   entries <- input_entries(input)
   units <- if (is.null(along)) {
     seq_along(entries$value)
@@ -168,13 +170,16 @@ hold_out_tensor <- function(input, ranks, recipe, holdout, along) {
     match_cells(others, others, 0)
   }
   distinct <- unique(units)
-  held <- which(units %in% distinct[sample.int(length(distinct), ceiling(holdout * length(distinct)))])
+  drawn <- sample.int(length(distinct), ceiling(fraction * length(distinct)))
+  held <- which(units %in% distinct[drawn])
   check_split(length(held), length(units))
   index <- entries$index[held, , drop = FALSE]
   positions <- if (is.null(input$index)) which(observed_cells(input))[held] else held
   weights <- entries$weights[held] %||% rep(1, length(held))
   values <- entries$value[held]
-  judge <- function(fit) stats::weighted.mean((values - cells_at(mode_factors(fit), index))^2, weights)
+  judge <- function(fit) {
+    stats::weighted.mean((values - cells_at(mode_factors(fit), index))^2, weights)
+  }
   list(
     jobs = tensor_jobs(recipe, hide_cells(input, positions), ranks),
     judge = function(fits) vapply(fits, judge, 0)

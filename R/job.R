@@ -5,7 +5,7 @@
 # `extend(fit, data)` its fit with fields of its own. `arguments` are all those of the fitting
 # function, and `given` names the ones that its caller wrote.
 fit_matrix <- function(model, arguments, given) {
-  for (name in setdiff(c("x", "rank"), given)) abort("`%s` is required.", name)
+  check_given(c("x", "rank"), given)
   arguments <- inherit_settings(arguments, model, given)
   x <- arguments$x
   arguments$samples <- resolve_samples(arguments$samples, x)

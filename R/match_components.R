@@ -29,8 +29,7 @@ match_components <- function(a, b, sizes = FALSE) {
   sizes <- check_flag(sizes, "sizes")
   a <- component_set(a, "a")
   b <- component_set(b, "b")
-  cosines <- Map(column_cosines, a$factors, in_order_of(a$factors, b$factors))
-  similarity <- Reduce(`*`, cosines)
+  similarity <- Reduce(`*`, Map(column_cosines, a$factors, in_order_of(a$factors, b$factors)))
   if (sizes) {
     ratio <- outer(a$sizes, b$sizes, pmin) / outer(a$sizes, b$sizes, pmax)
     similarity <- similarity * replace(ratio, is.na(ratio), 0)
@@ -99,7 +98,7 @@ column_cosines <- function(a, b) {
   if (nrow(a) != nrow(b)) {
     abort("`a` has %s, but `b` has %s.", count_of(nrow(a), "feature"), format_count(nrow(b)))
   }
-  pmin(unname(crossprod(unit_columns(a), unit_columns(b))), 1)
+  cosines(a, b)
 }
 
 shared_features <- function(a, b) {

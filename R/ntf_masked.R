@@ -74,7 +74,7 @@
 ntf_masked <- function(x, rank, mask = NULL, smooth = NULL, solver = "auto", init = "auto",
                        starts = 1, weights = NULL, ridge = NULL, fixed = NULL, control = NULL) {
   given <- names(match.call())
-  for (name in setdiff(c("x", "rank"), given)) abort("`%s` is required.", name)
+  check_given(c("x", "rank"), given)
   choices <- list(smooth = smooth, solver = solver, ridge = ridge, fixed = fixed)
   if (inherits(init, "nonneg_tensor")) choices <- inherit_tensor_settings(choices, init, given)
   control <- resolve_control(control, tol = 1e-6)

@@ -13,12 +13,12 @@ group_colours <- function(count) {
   grDevices::hcl.colors(count)[order((seq_len(count) - 1) %% ceiling(count / 3))]
 }
 
-# Arguments for image(): from white at zero, and diverging about zero if any value is negative.
+# Arguments for image(): from white at zero to blue, and to red below zero if any value is.
 heat_scale <- function(values) {
   top <- max(abs(values), 0, na.rm = TRUE)
   if (top == 0) top <- 1
   if (any(values < 0, na.rm = TRUE)) {
-    list(col = grDevices::hcl.colors(101, "Blue-Red 3"), zlim = c(-top, top))
+    list(col = grDevices::hcl.colors(101, "Blue-Red 3", rev = TRUE), zlim = c(-top, top))
   } else {
     list(col = grDevices::hcl.colors(100, "Blues 3", rev = TRUE), zlim = c(0, top))
   }

@@ -10,20 +10,20 @@
 #'   \item{`"scores"`}{The samples, sorted by `groups` and then by their largest component.}
 #'   \item{`"convergence"`}{The objective at each iteration. With fits to `compare`, against time
 #'     too.}
-#'   \item{`"residuals"`}{The residuals against the fitted values, with a map of them for a matrix, or
-#'     their size in each slice for a tensor. Large data is evenly thinned.}
+#'   \item{`"residuals"`}{The residuals against the fitted values, with a map of them for a matrix,
+#'     or their size in each slice for a tensor. Large data is evenly thinned.}
 #' }
 #'
 #' @section Styles:
-#' `"auto"` chooses from the size of the factor, its names, and whether neighbouring items are alike.
-#' \describe{
+#' `"auto"` chooses from the size of the factor, its names, and whether neighbouring items are
+#' alike. \describe{
 #'   \item{`"lines"`}{A curve for each component, for spectra and time courses. Labels that are
 #'     numbers give the axis.}
-#'   \item{`"bars"`}{For the basis, a strip of bars for each component. For the scores, each sample's
-#'     shares, stacked.}
+#'   \item{`"bars"`}{For the basis, a strip of bars for each component. For the scores, each
+#'     sample's shares, stacked.}
 #'   \item{`"top"`}{The heaviest items of each component, by name.}
-#'   \item{`"heatmap"`}{Over 1,000 items are averaged in runs, and the colours of a large map stop at
-#'     its 99th percentile.}
+#'   \item{`"heatmap"`}{Over 1,000 items are averaged in runs, and the colours of a large map stop
+#'     at its 99th percentile.}
 #' }
 #'
 #' @param x A [fit][nonneg_fit].
@@ -48,8 +48,8 @@
 #' plot(fit, "residuals", iris[1:4])
 #' plot(fit, "convergence", compare = list(random = nmf(iris[1:4], 3, init = "random")))
 #' @export
-plot.nonneg_fit <- function(x, type = NULL, data = NULL, style = "auto", shape = NULL, groups = NULL,
-                            components = NULL, mode = NULL, compare = NULL, ...) {
+plot.nonneg_fit <- function(x, type = NULL, data = NULL, style = "auto", shape = NULL,
+                            groups = NULL, components = NULL, mode = NULL, compare = NULL, ...) {
   check_no_dots(...)
   check_fit(x)
   options <- list(
@@ -83,7 +83,8 @@ resolve_plot_type <- function(type, given) {
 
 pick_components <- function(values, components) {
   if (is.null(components)) return(values)
-  found <- match(components, if (is.numeric(components)) seq_len(ncol(values)) else colnames(values))
+  known <- if (is.numeric(components)) seq_len(ncol(values)) else colnames(values)
+  found <- match(components, known)
   if (length(found) == 0 || anyNA(found)) {
     abort_argument("components", sprintf("names or numbers from 1 to %s", ncol(values)), components)
   }
@@ -106,7 +107,7 @@ plot_factors <- function(fit, groups, components) {
   modes <- seq_along(factor_names(fit))
   samples <- find_mode(fit, "samples")
   factors <- lapply(modes, function(mode) {
-    pick_components(if (mode == samples) amounts_in(fit, mode) else profiles_in(fit, mode), components)
+    pick_components((if (mode == samples) amounts_in else profiles_in)(fit, mode), components)
   })
   groups <- sample_groups(groups, factors[[samples]])
   with_panels(if (length(modes) <= 3) c(length(modes), 1) else panel_grid(length(modes), 0.6), {
@@ -114,9 +115,10 @@ plot_factors <- function(fit, groups, components) {
       titles <- mode_titles(fit, mode)
       own_groups <- if (mode == samples) groups
       if (is.null(own_groups) && suits_lines(factors[[mode]])) {
-        draw_lines(factors[[mode]], titles[1], titles[2], if (mode == samples) "Amount" else "Weight")
+        ylab <- if (mode == samples) "Amount" else "Weight"
+        draw_lines(factors[[mode]], titles[1], titles[2], ylab)
       } else {
-        draw_factor_map(factors[[mode]], titles[1], titles[2], own_groups)
+        draw_factor_map(factors[[mode]], titles[1], titles[2], !is_matrix_fit(fit), own_groups)
       }
     }
   })
@@ -127,7 +129,8 @@ plot_styles <- c("auto", "lines", "bars", "top", "heatmap")
 basis_style <- function(values) {
   if (suits_lines(values)) return("lines")
   if (nrow(values) <= 100 && ncol(values) <= 12) return("bars")
-  if (nrow(values) > 100 && !is.null(rownames(values)) && !is_smooth(values)) "top" else "heatmap"
+  many_names <- length(rownames(values)) > 100
+  if (many_names && ncol(values) <= 50 && !is_smooth(values)) "top" else "heatmap"
 }
 
 plot_basis <- function(fit, mode, style, shape, components) {
@@ -140,7 +143,7 @@ plot_basis <- function(fit, mode, style, shape, components) {
   with_panels(c(1, 1), switch(style,
     lines = draw_lines(values, titles[1], titles[2], "Weight"),
     bars = draw_bars(values, titles[1], titles[2]),
-    heatmap = draw_factor_map(values, titles[1], titles[2])
+    heatmap = draw_factor_map(values, titles[1], titles[2], !is_matrix_fit(fit))
   ))
 }
 
@@ -159,7 +162,7 @@ plot_scores <- function(fit, mode, style, groups, components) {
   with_panels(c(1, 1), switch(style,
     lines = draw_lines(values, titles[1], titles[2], "Amount"),
     bars = draw_stack(shares, titles[1], titles[2], groups),
-    heatmap = draw_factor_map(values, titles[1], titles[2], groups)
+    heatmap = draw_factor_map(values, titles[1], titles[2], !is_matrix_fit(fit), groups)
   ))
 }
 

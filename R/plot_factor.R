@@ -23,11 +23,14 @@ sorted_items <- function(values, groups = NULL) {
   order(groups %||% integer(nrow(values)), share == 0, largest, -share)
 }
 
-# Items keep their places if they are few, or in an order of their own.
-needs_sorting <- function(values) nrow(values) > 30 && !is_smooth(values)
+# Items keep their places if they are few, or in an order of their own. The modes of a tensor often
+# have an order that is not smooth, as days do.
+needs_sorting <- function(values, tensor = FALSE) {
+  nrow(values) > (if (tensor) 500 else 30) && !is_smooth(values)
+}
 
-draw_factor_map <- function(values, title, across, groups = NULL) {
-  if (!is.null(groups) || needs_sorting(values)) {
+draw_factor_map <- function(values, title, across, tensor, groups = NULL) {
+  if (!is.null(groups) || needs_sorting(values, tensor)) {
     order <- sorted_items(values, groups)
     values <- values[order, , drop = FALSE]
     groups <- groups[order]

@@ -22,8 +22,8 @@ residual_cells <- function(fit, x, most) {
   known <- !is.na(value - fitted)
   if (!any(known)) abort("The data has no observed cell for which the fit has a value.")
   list(
-    index = index[known, , drop = FALSE], fitted = fitted[known], residual = (value - fitted)[known],
-    items = items, dim = dim(x), dimnames = dimnames(x)
+    index = index[known, , drop = FALSE], fitted = fitted[known],
+    residual = (value - fitted)[known], items = items, dim = dim(x), dimnames = dimnames(x)
   )
 }
 

@@ -17,10 +17,10 @@
 #'
 #' @section What is held out:
 #' \describe{
-#'   \item{`"cells"`}{Cells, zeros included. The rows and the columns of a matrix are dealt at random
-#'     into 50 groups, and the cells of some pairs of groups are held out; `holdout` is rounded to a
-#'     multiple of 0.02. So a sparse matrix stays sparse, and a fit costs little more than on
-#'     complete data. For a model that needs complete data, such as [convex_nmf()], the gaps
+#'   \item{`"cells"`}{Cells, zeros included. The rows and the columns of a matrix are dealt at
+#'     random into 50 groups, and the cells of some pairs of groups are held out; `holdout` is
+#'     rounded to a multiple of 0.02. So a sparse matrix stays sparse, and a fit costs little more
+#'     than on complete data. For a model that needs complete data, such as [convex_nmf()], the gaps
 #'     are first filled by [nmf()] or [snmf()] at the same rank.}
 #'   \item{`"counts"`}{A binomial fraction of each count, for complete whole counts under KL. This
 #'     trusts the Poisson model, so it suggests more components if the counts vary more than that.}
@@ -35,7 +35,7 @@
 #'   [ntf_masked()], which is the default for an array of three or more modes.
 #' @param ... Named arguments for `model`, such as `loss`, `weights` or `control`. The fits run in
 #'   parallel, with `tol = 1e-4` unless `control` gives another.
-#' @param repeats A whole number: how many times to hold out and fit.
+#' @param repeats A whole number: how many times to hold out and fit. Small data needs more.
 #' @param holdout A number from 0.01 to 0.5: the fraction held out each time.
 #' @param by `"auto"`, `"cells"` or `"counts"`; see below.
 #' @param fibres For a tensor, the name or number of a mode, to hold out whole fibres along it. If
@@ -66,7 +66,7 @@
 #' @export
 select_rank <- function(x, ranks, model = nmf, ..., repeats = 3, holdout = 0.1, by = "auto",
                         fibres = NULL) {
-  for (name in setdiff(c("x", "ranks"), names(match.call()))) abort("`%s` is required.", name)
+  check_given(c("x", "ranks"), names(match.call()))
   recipe <- new_recipe(if (missing(model)) default_model(x) else model, list(...))
   recipe <- with_control(recipe, tol = recipe$arguments$control$tol %||% 1e-4)
   ranks <- check_ranks(ranks)
@@ -85,7 +85,8 @@ select_rank <- function(x, ranks, model = nmf, ..., repeats = 3, holdout = 0.1, 
   errors <- run_trials(repeats, plan$stored, plan$prepare, recipe$control, "Choosing the rank")
   errors <- matrix(vapply(errors, rev, as.double(ranks)), length(ranks), dimnames = list(ranks))
   table <- error_table(ranks, errors)
-  rank <- ranks[table$error <= max(min(table$error), plan$exact) + pmax(table$se, 0, na.rm = TRUE)][1]
+  lowest <- max(min(table$error), plan$exact)
+  rank <- ranks[table$error <= lowest + pmax(table$se, 0, na.rm = TRUE)][1]
   warn_if_at_edge(rank, ranks, plan$limits)
   settings <- list(
     model = recipe$name, loss = plan$loss, by = plan$by, holdout = plan$holdout, repeats = repeats
@@ -148,10 +149,10 @@ error_table <- function(ranks, errors) {
 }
 
 warn_if_at_edge <- function(rank, ranks, limits) {
-  ends <- c(smallest = rank == min(ranks) && rank > limits[1], largest = rank == max(ranks) && rank < limits[2])
+  ends <- rank == range(ranks) & c(smallest = rank > limits[1], largest = rank < limits[2])
   if (!any(ends)) return(invisible())
   warn(
-    "The suggested rank, %s, is the %s that was tried. Widen `ranks`, and see `plot()` of the result.",
+    "The suggested rank, %s, is the %s that was tried. Widen `ranks`, and plot the result.",
     rank, paste(names(ends)[ends], collapse = " and "),
     class = "nonneg_edge"
   )
@@ -174,9 +175,9 @@ print.nonneg_rank_selection <- function(x, ...) {
 
 #' Plot the held-out error of each rank
 #'
-#' The line is the mean over the repeats, and the grey lines are the repeats themselves. A bar is one
-#' standard error of the difference from the lowest error, which the dashed line marks. The ringed
-#' rank is the suggestion.
+#' The line is the mean over the repeats, and the grey lines are the repeats themselves. A bar is
+#' one standard error of the difference from the lowest error, which the dashed line marks. The
+#' ringed rank is the suggestion.
 #'
 #' @param x The result of [select_rank()].
 #' @param ... Not used.

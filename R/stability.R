@@ -11,7 +11,8 @@
 #' the closest other component. So it is not flattered when all the components look alike.
 #'
 #' A surplus component often splits a real one, and both halves may then come back every time. So
-#' each is also compared with the others of the consensus, by the `overlap` of [summary.nonneg_fit()].
+#' each is also compared with the others of the consensus, by the `overlap` of
+#' [summary.nonneg_fit()].
 #'
 #' The consensus is a fit to all the data, started from the mean of the matched components. For the
 #' models of a special form, such as [convex_nmf()], it starts from the most typical run.
@@ -34,12 +35,12 @@
 #' * `fit`: the consensus, an ordinary [fit][nonneg_fit].
 #' * `consensus`: for each pair of samples, how often [clusters()] put them together, among the runs
 #'   that had both. Of more than 500 samples, it has a random 500.
-#' * `cophenetic`: the correlation of `1 - consensus` with the distances in its average-linkage tree.
-#'   It is 1 if every run gives the same clusters, and `NA` if all pairs are alike.
+#' * `cophenetic`: the correlation of `1 - consensus` with the distances in its average-linkage
+#'   tree. It is 1 if every run gives the same clusters, and `NA` if all pairs are alike.
 #' * `settings`: the choices made.
 #' @references
-#' Brunet J-P, Tamayo P, Golub TR, Mesirov JP (2004). Metagenes and molecular pattern discovery using
-#' matrix factorization. *PNAS*, 101(12), 4164-4169.
+#' Brunet J-P, Tamayo P, Golub TR, Mesirov JP (2004). Metagenes and molecular pattern discovery
+#' using matrix factorization. *PNAS*, 101(12), 4164-4169.
 #'
 #' Alexandrov LB, Nik-Zainal S, Wedge DC, Campbell PJ, Stratton MR (2013). Deciphering signatures of
 #' mutational processes operative in human cancer. *Cell Reports*, 3(1), 246-259.
@@ -54,13 +55,17 @@
 #' plot(one_too_many)
 #' @export
 stability <- function(x, rank, model = nmf, ..., runs = 20, resample = 0.8, mode = NULL) {
-  for (name in setdiff(c("x", "rank"), names(match.call()))) abort("`%s` is required.", name)
+  check_given(c("x", "rank"), names(match.call()))
   recipe <- new_recipe(if (missing(model)) default_model(x) else model, list(...))
   runs <- check_count(runs, "runs", 2, 1e4)
   resample <- check_number(resample, "resample", 0.1, 1)
   if (recipe$name == "symmetric_nmf") resample <- 1
   if (!is.null(mode) && !recipe$tensor) abort("`mode` needs `model = ntf_masked`.")
-  plan <- if (recipe$tensor) tensor_resampling(recipe, x, rank, mode) else matrix_resampling(recipe, x, rank)
+  plan <- if (recipe$tensor) {
+    tensor_resampling(recipe, x, rank, mode)
+  } else {
+    matrix_resampling(recipe, x, rank)
+  }
   check_memory(32 * (runs * plan$rank)^2, "Comparing the components of so many runs")
 
   size <- min(plan$samples, max(ceiling(resample * plan$samples), plan$least))
@@ -166,8 +171,9 @@ print.nonneg_stability <- function(x, ...) {
   components <- x$components
   cat(sprintf(
     "Stability over %s, each on %s of the %s\n  %s of %s stable; cophenetic correlation %.3f\n\n",
-    count_of(settings$runs, "run"), format_count(settings$size), count_of(settings$samples, "sample"),
-    sum(components$stable), count_of(nrow(components), "component"), x$cophenetic
+    count_of(settings$runs, "run"), format_count(settings$size),
+    count_of(settings$samples, "sample"), sum(components$stable),
+    count_of(nrow(components), "component"), x$cophenetic
   ))
   flags <- c("", "unstable", "duplicate", "unstable, duplicate")
   components[[" "]] <- format(flags[2 - components$stable + 2 * components$duplicate])
@@ -208,22 +214,22 @@ draw_stability <- function(components) {
   graphics::rect(at - 0.38, 0, at + 0.38, components$stability,
                  col = colours[2 - components$stable], border = NA)
   graphics::abline(h = stability_limits, lty = 2:3, col = "grey30")
-  graphics::points(at, components$nearest, pch = 21, bg = c("white", "black")[1 + components$duplicate],
-                   xpd = NA)
+  graphics::points(at, components$nearest, pch = 21, xpd = NA,
+                   bg = c("white", "black")[1 + components$duplicate])
   graphics::axis(2)
   draw_item_axis(axis, "Components")
   graphics::title("Stability", line = 2.1)
   graphics::legend(
     mean(at), 1.03, c("stable", "unstable", "overlap", "duplicate"),
-    pch = c(22, 22, 21, 21), pt.bg = c(colours, "white", "black"), col = c(colours, 1, 1), pt.cex = 1.3,
+    pch = c(22, 22, 21, 21), pt.bg = c(colours, "white", "black"), col = c(colours, 1, 1),
     xjust = 0.5, yjust = 0, horiz = TRUE, bty = "n", xpd = NA, x.intersp = 0.6, text.width = NA,
-    cex = min(0.85, graphics::par("fin")[1] / (24 * line_height()))
+    pt.cex = 1.3, cex = min(0.85, graphics::par("fin")[1] / (24 * line_height()))
   )
 }
 
 draw_consensus <- function(x) {
   order <- if (nrow(x$consensus) > 1) consensus_tree(x$consensus)$order else 1
-  nouns <- if (length(order) < x$settings$samples) "Samples (a random 500)" else "Samples"
+  nouns <- paste0("Samples", if (length(order) < x$settings$samples) " (a random subset)")
   draw_heatmap(
     x$consensus[order, order, drop = FALSE], sprintf("Consensus (cophenetic %.3f)", x$cophenetic),
     nouns, scale = heat_scale(0:1), down = nouns

@@ -1,15 +1,15 @@
 #' Print and summarise a fit
 #'
-#' @param x For `print()`, a [fit][nonneg_fit]. For `summary()`, optionally the data that was fitted,
-#'   which adds the quartiles of the residuals. Above a million cells, they come from an evenly
-#'   spaced million.
+#' @param x For `print()`, a [fit][nonneg_fit]. For `summary()`, optionally the data that was
+#'   fitted, which adds the quartiles of the residuals. Above a million cells, they come from an
+#'   evenly spaced million.
 #' @param object A [fit][nonneg_fit].
 #' @param ... Not used.
 #' @return `summary()` gives a list with the `fit`, the `residuals`' quartiles or `NULL`, and
 #'   `components`, a data frame with a row for each component:
 #' * `share`: its part of the components' total size (squared length, or mass under the KL loss).
-#' * `basis_sparsity`, `score_sparsity`: Hoyer's measure, from 0 when all entries are equal in size to
-#'   1 when only one is not zero. A tensor has such a column for each mode.
+#' * `basis_sparsity`, `score_sparsity`: Hoyer's measure, from 0 when all entries are equal in size
+#'   to 1 when only one is not zero. A tensor has such a column for each mode.
 #' * `overlap`: its similarity to the `nearest` other component. For a matrix this is the cosine of
 #'   their basis vectors or of their scores, whichever is larger. For a tensor it is the product of
 #'   the cosines in all modes but the one where they differ most. Near 1, the two could be merged.

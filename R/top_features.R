@@ -4,10 +4,10 @@
 #' housekeeping genes. Ranking by exclusivity finds those that set it apart.
 #'
 #' A feature's `weight` is its entry in the basis vector, scaled to length 1 (sum 1 under the KL
-#' loss). Its `exclusivity` in component \eqn{k} is \eqn{|w_k| / (\sum_l |w_l| + c)}: the component's
-#' share of the feature's weight. The constant \eqn{c} is the mean of that sum over the features. It
-#' keeps a rare feature, which may be in one component by chance, from the top. In a basis of any
-#' sign, features are ranked by absolute weight.
+#' loss). Its `exclusivity` in component \eqn{k} is \eqn{|w_k| / (\sum_l |w_l| + c)}: the
+#' component's share of the feature's weight. The constant \eqn{c} is the mean of that sum over the
+#' features. It keeps a rare feature, which may be in one component by chance, from the top. In a
+#' basis of any sign, features are ranked by absolute weight.
 #'
 #' @inheritParams clusters
 #' @param n A whole number of features for each component, or `Inf` for all.
@@ -38,6 +38,11 @@ top_features <- function(fit, n = 10, by = "weight", of = "features") {
 # The indices of each column's `n` largest values.
 largest_cells <- function(values, n) {
   columns <- seq_len(ncol(values))
-  rows <- lapply(columns, function(k) order(values[, k], decreasing = TRUE)[seq_len(n)])
+  dimnames(values) <- NULL
+  rows <- lapply(columns, function(k) {
+    column <- values[, k]
+    candidates <- which(column >= -sort.int(-column, partial = n)[n])
+    candidates[order(column[candidates], decreasing = TRUE)[seq_len(n)]]
+  })
   cbind(unlist(rows), rep(columns, each = n))
 }

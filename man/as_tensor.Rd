@@ -24,7 +24,7 @@ and \code{\link[=as.data.frame]{as.data.frame()}}:
 each mode, in the order in which an array stores its cells.
 \item \code{value}: the readings.
 \item \code{dim}, \code{dimnames}: as for an array.
-\item \code{axes}: the levels of each mode in their own type (numbers, dates), for plots.
+\item \code{axes}: the levels of each mode in their own type (numbers, dates).
 }
 }
 \description{

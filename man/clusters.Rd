@@ -19,17 +19,21 @@ the others.}
 }
 \value{
 A factor with an element for each item, named as the items are. Its levels are the
-components under \code{"max"}, and the clusters' numbers, largest first, under \code{"kmeans"}. An item to
-which no component adds anything is \code{NA}.
+components under \code{"max"}, and the clusters' numbers, largest first, under \code{"kmeans"}. An item
+to which no component adds anything is \code{NA}.
 }
 \description{
 Groups the samples, the features, or the slices of one mode of a tensor.
 }
 \details{
 Both methods look at how much each component adds to an item, so they do not depend on how the
-factors are scaled. \code{"max"} gives each item to the component that adds most. \code{"kmeans"} scales each
-item's amounts to length 1 and runs \code{\link[stats:kmeans]{stats::kmeans()}} from 10 starts. Prefer it when the components
-are parts that the groups share, as with faces, or when there are more components than groups.
+factors are scaled. \code{"max"} gives each item to the component that adds most. \code{"kmeans"} scales
+each item's amounts to length 1 and runs \code{\link[stats:kmeans]{stats::kmeans()}} from 10 starts. Prefer it when the
+components are parts that the groups share, as with faces, or when there are more components than
+groups.
+
+Of more than \code{2000 + 50 * k} items, so many random ones choose among the starts, and ten rounds
+of Lloyd's algorithm on all of them follow.
 }
 \examples{
 set.seed(1)

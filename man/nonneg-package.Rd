@@ -6,8 +6,19 @@
 \alias{nonneg-package}
 \title{nonneg: Fast Non-Negative and Semi-Non-Negative Matrix and Tensor Factorization}
 \description{
-Factorizes dense and sparse matrices under non-negativity constraints: non-negative matrix factorization, and its semi-non-negative form for data of mixed signs. The solvers are written in C++, with their own vector kernels and threads, so they are fast with any BLAS.
+Factorizes matrices and tensors under non-negativity constraints. Fits non-negative matrix factorization (Lee and Seung, 1999, \doi{10.1038/44565}) under least squares, beta-divergences and robust losses; its semi-non-negative and convex forms for data of mixed signs (Ding, Li and Jordan, 2010, \doi{10.1109/TPAMI.2008.277}); and non-negative canonical polyadic models of incomplete tensors. Computes exact semi-non-negative ranks with certificates, and helps to choose a rank and to read the components. Data may be dense, sparse, incomplete, on disk or spread over a cluster. The solvers have their own vector kernels and threads, so they are fast with any linear algebra library.
 }
+\section{Where to start}{
+
+\itemize{
+\item \code{\link[=nmf]{nmf()}} for non-negative data, and \code{\link[=snmf]{snmf()}} for data of mixed signs.
+\item \code{\link[=ntf_masked]{ntf_masked()}} for tensors with gaps.
+\item \code{\link[=semi_rank]{semi_rank()}} and \code{\link[=nonneg_rank]{nonneg_rank()}} for exact ranks.
+\item \code{\link[=select_rank]{select_rank()}} and \code{\link[=stability]{stability()}} to choose a fit and to trust it.
+\item \code{vignette("nonneg")} for a tour.
+}
+}
+
 \author{
 \strong{Maintainer}: Nonneg maintainers \email{maintainers@users.noreply.nonneg.example}
 

@@ -43,8 +43,8 @@ Methods for \code{ggplot2::autoplot()}, which are registered when ggplot2 is loa
 to restyle and add to. \code{\link[=plot.nonneg_fit]{plot.nonneg_fit()}} has more types, and needs no package.
 }
 \details{
-A factor is shown as curves if neighbouring items are alike, as bars if it is small, and otherwise
-as a heat map, in which over 1,000 items are averaged in runs.
+A factor is shown as curves if neighbouring items are alike, as bars if it is small, and
+otherwise as a heat map, in which over 1,000 items are averaged in runs.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -109,6 +109,6 @@ Acar E, Dunlavy DM, Kolda TG, Morup M (2011). Scalable tensor factorizations for
 \emph{Chemometrics and Intelligent Laboratory Systems}, 106(1), 41-56.
 }
 \seealso{
-\code{\link[=plot.nonneg_fit]{plot.nonneg_fit()}}, \code{\link[=predict.nonneg_tensor]{predict.nonneg_tensor()}}, \code{\link[=summary.nonneg_tensor]{summary.nonneg_tensor()}},
-\code{\link[=impute]{impute()}}, \code{\link[=match_components]{match_components()}}
+\code{vignette("tensors")}, \code{\link[=plot.nonneg_fit]{plot.nonneg_fit()}}, \code{\link[=predict.nonneg_tensor]{predict.nonneg_tensor()}},
+\code{\link[=summary.nonneg_tensor]{summary.nonneg_tensor()}}, \code{\link[=impute]{impute()}}, \code{\link[=match_components]{match_components()}}
 }

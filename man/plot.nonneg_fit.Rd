@@ -56,22 +56,22 @@ Signed values have a diverging scale, centred on zero.
 \item{\code{"scores"}}{The samples, sorted by \code{groups} and then by their largest component.}
 \item{\code{"convergence"}}{The objective at each iteration. With fits to \code{compare}, against time
 too.}
-\item{\code{"residuals"}}{The residuals against the fitted values, with a map of them for a matrix, or
-their size in each slice for a tensor. Large data is evenly thinned.}
+\item{\code{"residuals"}}{The residuals against the fitted values, with a map of them for a matrix,
+or their size in each slice for a tensor. Large data is evenly thinned.}
 }
 }
 
 \section{Styles}{
 
-\code{"auto"} chooses from the size of the factor, its names, and whether neighbouring items are alike.
-\describe{
+\code{"auto"} chooses from the size of the factor, its names, and whether neighbouring items are
+alike. \describe{
 \item{\code{"lines"}}{A curve for each component, for spectra and time courses. Labels that are
 numbers give the axis.}
-\item{\code{"bars"}}{For the basis, a strip of bars for each component. For the scores, each sample's
-shares, stacked.}
+\item{\code{"bars"}}{For the basis, a strip of bars for each component. For the scores, each
+sample's shares, stacked.}
 \item{\code{"top"}}{The heaviest items of each component, by name.}
-\item{\code{"heatmap"}}{Over 1,000 items are averaged in runs, and the colours of a large map stop at
-its 99th percentile.}
+\item{\code{"heatmap"}}{Over 1,000 items are averaged in runs, and the colours of a large map stop
+at its 99th percentile.}
 }
 }
 

@@ -15,9 +15,9 @@
 \code{x}, invisibly.
 }
 \description{
-The line is the mean over the repeats, and the grey lines are the repeats themselves. A bar is one
-standard error of the difference from the lowest error, which the dashed line marks. The ringed
-rank is the suggestion.
+The line is the mean over the repeats, and the grey lines are the repeats themselves. A bar is
+one standard error of the difference from the lowest error, which the dashed line marks. The
+ringed rank is the suggestion.
 }
 \examples{
 set.seed(1)

@@ -26,7 +26,7 @@ select_rank(
 \item{...}{Named arguments for \code{model}, such as \code{loss}, \code{weights} or \code{control}. The fits run in
 parallel, with \code{tol = 1e-4} unless \code{control} gives another.}
 
-\item{repeats}{A whole number: how many times to hold out and fit.}
+\item{repeats}{A whole number: how many times to hold out and fit. Small data needs more.}
 
 \item{holdout}{A number from 0.01 to 0.5: the fraction held out each time.}
 
@@ -60,14 +60,16 @@ below those of an exact fit, with a residual of 0.1\% of the data, count as equa
 There is a warning, of class \code{nonneg_edge}, if the suggestion is the first or last of \code{ranks} and
 the range could go further. In large real data the error often keeps falling slowly, as ever
 finer structure is found. Then choose where the curve flattens, and check with \code{\link[=stability]{stability()}}.
+If it leaps about, some components rest on a few huge values, as when least squares is used on
+raw counts: use \code{loss = "kl"}, or take logs.
 }
 
 \section{What is held out}{
 
 \describe{
-\item{\code{"cells"}}{Cells, zeros included. The rows and the columns of a matrix are dealt at random
-into \code{round(1 / holdout)} groups, and a cell is held out if its row and column share a group.
-So each loses the same fraction, a sparse matrix stays sparse, and a fit costs little more
+\item{\code{"cells"}}{Cells, zeros included. The rows and the columns of a matrix are dealt at
+random into 50 groups, and the cells of some pairs of groups are held out; \code{holdout} is
+rounded to a multiple of 0.02. So a sparse matrix stays sparse, and a fit costs little more
 than on complete data. For a model that needs complete data, such as \code{\link[=convex_nmf]{convex_nmf()}}, the gaps
 are first filled by \code{\link[=nmf]{nmf()}} or \code{\link[=snmf]{snmf()}} at the same rank.}
 \item{\code{"counts"}}{A binomial fraction of each count, for complete whole counts under KL. This

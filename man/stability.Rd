@@ -15,7 +15,8 @@ stability(x, rank, model = nmf, ..., runs = 20, resample = 0.8, mode = NULL)
 \code{\link[=ntf_masked]{ntf_masked()}}, which is the default for an array of three or more modes.}
 
 \item{...}{Named arguments for \code{model}, such as \code{loss}, \code{fixed} or \code{control}. The runs are made
-in parallel. For a matrix \code{init} is \code{"random"} unless you give another.}
+in parallel. Unless you give an \code{init}, a matrix model starts from random factors or, if it has
+a special form, from randomly seeded k-means.}
 
 \item{runs}{A whole number of fits, at least 2.}
 
@@ -35,8 +36,8 @@ similar other component; and the flags \code{stable}, for a stability of 0.8 or 
 \item \code{fit}: the consensus, an ordinary \link[=nonneg_fit]{fit}.
 \item \code{consensus}: for each pair of samples, how often \code{\link[=clusters]{clusters()}} put them together, among the runs
 that had both. Of more than 500 samples, it has a random 500.
-\item \code{cophenetic}: the correlation of \code{1 - consensus} with the distances in its average-linkage tree.
-It is 1 if every run gives the same clusters, and \code{NA} if all pairs are alike.
+\item \code{cophenetic}: the correlation of \code{1 - consensus} with the distances in its average-linkage
+tree. It is 1 if every run gives the same clusters, and \code{NA} if all pairs are alike.
 \item \code{settings}: the choices made.
 }
 }
@@ -53,7 +54,8 @@ the mean distance (1 less the cosine) to the other matches, and \eqn{b} that to 
 the closest other component. So it is not flattered when all the components look alike.
 
 A surplus component often splits a real one, and both halves may then come back every time. So
-each is also compared with the others of the consensus, by the \code{overlap} of \code{\link[=summary.nonneg_fit]{summary.nonneg_fit()}}.
+each is also compared with the others of the consensus, by the \code{overlap} of
+\code{\link[=summary.nonneg_fit]{summary.nonneg_fit()}}.
 
 The consensus is a fit to all the data, started from the mean of the matched components. For the
 models of a special form, such as \code{\link[=convex_nmf]{convex_nmf()}}, it starts from the most typical run.
@@ -68,8 +70,8 @@ one_too_many
 plot(one_too_many)
 }
 \references{
-Brunet J-P, Tamayo P, Golub TR, Mesirov JP (2004). Metagenes and molecular pattern discovery using
-matrix factorization. \emph{PNAS}, 101(12), 4164-4169.
+Brunet J-P, Tamayo P, Golub TR, Mesirov JP (2004). Metagenes and molecular pattern discovery
+using matrix factorization. \emph{PNAS}, 101(12), 4164-4169.
 
 Alexandrov LB, Nik-Zainal S, Wedge DC, Campbell PJ, Stratton MR (2013). Deciphering signatures of
 mutational processes operative in human cancer. \emph{Cell Reports}, 3(1), 246-259.

@@ -10,9 +10,9 @@
 \method{summary}{nonneg_fit}(object, x = NULL, ...)
 }
 \arguments{
-\item{x}{For \code{print()}, a \link[=nonneg_fit]{fit}. For \code{summary()}, optionally the data that was fitted,
-which adds the quartiles of the residuals. Above a million cells, they come from an evenly
-spaced million.}
+\item{x}{For \code{print()}, a \link[=nonneg_fit]{fit}. For \code{summary()}, optionally the data that was
+fitted, which adds the quartiles of the residuals. Above a million cells, they come from an
+evenly spaced million.}
 
 \item{...}{Not used.}
 
@@ -23,8 +23,8 @@ spaced million.}
 \code{components}, a data frame with a row for each component:
 \itemize{
 \item \code{share}: its part of the components' total size (squared length, or mass under the KL loss).
-\item \code{basis_sparsity}, \code{score_sparsity}: Hoyer's measure, from 0 when all entries are equal in size to
-1 when only one is not zero. A tensor has such a column for each mode.
+\item \code{basis_sparsity}, \code{score_sparsity}: Hoyer's measure, from 0 when all entries are equal in size
+to 1 when only one is not zero. A tensor has such a column for each mode.
 \item \code{overlap}: its similarity to the \code{nearest} other component. For a matrix this is the cosine of
 their basis vectors or of their scores, whichever is larger. For a tensor it is the product of
 the cosines in all modes but the one where they differ most. Near 1, the two could be merged.

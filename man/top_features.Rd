@@ -26,10 +26,10 @@ housekeeping genes. Ranking by exclusivity finds those that set it apart.
 }
 \details{
 A feature's \code{weight} is its entry in the basis vector, scaled to length 1 (sum 1 under the KL
-loss). Its \code{exclusivity} in component \eqn{k} is \eqn{|w_k| / (\sum_l |w_l| + c)}: the component's
-share of the feature's weight. The constant \eqn{c} is the mean of that sum over the features. It
-keeps a rare feature, which may be in one component by chance, from the top. In a basis of any
-sign, features are ranked by absolute weight.
+loss). Its \code{exclusivity} in component \eqn{k} is \eqn{|w_k| / (\sum_l |w_l| + c)}: the
+component's share of the feature's weight. The constant \eqn{c} is the mean of that sum over the
+features. It keeps a rare feature, which may be in one component by chance, from the top. In a
+basis of any sign, features are ranked by absolute weight.
 }
 \examples{
 fit <- nmf(USArrests, 2)

@@ -36,7 +36,8 @@ over_planted <- function(check) {
 
 bench_ranks <- function() {
   over_planted(function(case, rank) {
-    found <- sapply(c(10, 20), function(last) do.call(select_rank, c(case, list(ranks = 1:last)))$rank)
+    choose_up_to <- function(last) do.call(select_rank, c(case, list(ranks = 1:last)))$rank
+    found <- sapply(c(10, 20), choose_up_to)
     c(to_10 = found[1] == rank, to_20 = found[2] == rank, same = found[1] == found[2])
   })
 }
@@ -80,7 +81,8 @@ bench_speed <- function() {
     iteration <- stats::median(diff(fit$trace$seconds))
     scoring <- seconds(function() predict(fit, wide), 1)
     cat(sprintf(
-      "100,000 columns, %s: predict() %.2f s, or %.1f iterations\n", loss, scoring, scoring / iteration
+      "100,000 columns, %s: predict() %.2f s, or %.1f iterations\n",
+      loss, scoring, scoring / iteration
     ))
   }
 }

@@ -58,3 +58,12 @@ test_that("labels are matched by name, and a missing prediction is wrong", {
   expect_equal(cluster_scores(rep(1:2, 1e5), rep(1:2, 1e5))[["ari"]], 1)
   expect_error(cluster_scores(1:3, 1:2), "3 labels", class = "nonneg_error")
 })
+
+test_that("k-means finds the groups of many samples, and a rare one if it must", {
+  set.seed(1)
+  parts <- planted_parts(features = 12, samples = 5000)
+  found <- clusters(nmf(parts$x, 3), method = "kmeans")
+  expect_equal(cluster_scores(found, parts$groups)[["accuracy"]], 1)
+  rare <- diag(2)[c(rep(1, 1e5), 2), ]
+  expect_equal(tabulate(kmeans_clusters(rare, 2)), c(1e5, 1))
+})
