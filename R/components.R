@@ -56,8 +56,8 @@ profiles_in <- function(fit, mode) {
   scale_columns(factor, reciprocal(column_sizes(factor, fit)))
 }
 
-component_shares <- function(fit, mode = find_mode(fit, "samples")) {
-  sizes <- column_sizes(amounts_in(fit, mode), fit)
+component_shares <- function(fit) {
+  sizes <- Reduce(`*`, lapply(paired_factors(fit), column_sizes, fit))
   sizes <- (sizes * reciprocal(max(sizes)))^(if (measures_mass(fit)) 1 else 2)
   sizes * reciprocal(sum(sizes))
 }

@@ -148,8 +148,11 @@ take_slices <- function(input, mode, items) {
     weights <- if (!is.null(input$weights)) take(array(input$weights, input$dim), mode, items)
     return(tensor_input(take(input$value, mode, items), weights = weights))
   }
-  weights <- input$weights[input$index[, mode] %in% items]
-  tensor_input(take(as_entries_of(input), mode, items), weights = weights)
+  input$index[, mode] <- match(input$index[, mode], items)
+  input$dim[mode] <- length(items)
+  input$dimnames[[mode]] <- input$dimnames[[mode]][items]
+  dropped <- which(is.na(input$index[, mode]))
+  if (length(dropped) > 0) hide_cells(input, dropped) else input
 }
 
 stability_limits <- c(stable = 0.8, duplicate = 0.9)
