@@ -88,17 +88,20 @@ bench_speed <- function() {
 }
 
 # The same job as the peer's: KL, random starts on all the samples, and the cophenetic correlation.
+# The peer makes PEER_RUNS runs at each rank, since all 10 take minutes.
 bench_peer <- function() {
+  runs <- as.integer(Sys.getenv("PEER_RUNS", "10"))
   set.seed(1)
   x <- real_data("golub")$x
   ours <- timed(sapply(2:8, function(rank) {
     stability(x, rank, loss = "kl", runs = 10, resample = 1)$cophenetic
   }))
   choice <- seconds(function() select_rank(x, 2:8, loss = "kl", repeats = 10), 1)
+  print(c(stability = ours$seconds, select_rank = choice), digits = 3)
   suppressMessages(library(NMF))
-  peer <- timed(NMF::nmfEstimateRank(x, 2:8, nrun = 10, .options = paste0("p", threads)))
+  peer <- timed(NMF::nmfEstimateRank(x, 2:8, nrun = runs, .options = paste0("p", threads)))
   print(rbind(nonneg = ours$value, NMF = peer$value$measures$cophenetic), digits = 3)
-  print(c(stability = ours$seconds, select_rank = choice, NMF = peer$seconds), digits = 3)
+  cat(sprintf("NMF, %s runs at each rank: %.1f s\n", runs, peer$seconds))
 }
 
 parts <- list(
