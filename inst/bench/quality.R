@@ -1,6 +1,7 @@
 # How good the default calls are on real data. Nothing here is timed.
 #   NONNEG_DATA=folder Rscript inst/bench/quality.R [part ...]
 source("inst/bench/harness.R")
+library(Matrix)
 library(nonneg)
 options(nonneg.threads = threads, warn = 1, width = 100)
 
@@ -102,10 +103,10 @@ filling <- function() {
 held_out <- function() {
   x <- real_data("associated_press")$x
   held <- seq_len(ncol(x)) %% 10 == 0
-  new_words <- Matrix::rowSums(x[, !held]) == 0
+  new_words <- rowSums(x[, !held]) == 0
   tabulate_cases(c(1, 10, 20), function(rank) {
     list(
-      with_new_word = mean(Matrix::colSums(x[new_words, held]) > 0),
+      with_new_word = mean(colSums(x[new_words, held]) > 0),
       perplexity = perplexity(plsi(x[, !held], rank), x[, held])
     )
   })
