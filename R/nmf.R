@@ -33,7 +33,7 @@
 #'   called `"irls"`. The others run as published, without extrapolation: `"mu"`, the multiplicative
 #'   updates; for least squares, `"pg"` or [pg_solver()], and `"anls"`, which solves each half
 #'   iteration exactly; for Lp, `"ogm"` or [ogm_solver()].
-#' @param init How to start. `"auto"` is `"nndsvd"` for `nmf()` and `"kmeans"` for `snmf()`. The
+#' @param init How to start. `"auto"` is `"nndsvd"` for `nmf()` and k-means for `snmf()`. The
 #'   [starts][kmeans_init] also include `"random"`, `"ica"` and `"genetic"`. A list with the matrices
 #'   `w`, `h` or both is used as given. An earlier fit goes on from where it stopped, with its own
 #'   `loss`, `samples`, `solver`, `ridge`, `penalty` and `fixed` unless you give others.

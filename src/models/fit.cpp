@@ -90,16 +90,22 @@ double smoothed_objective(const Problem& problem, const Fit& fit, const Workers&
 Fit fit_from(Problem problem, Factors start, const Workers& workers) {
   Loop loop = make_loop(problem, workers);
   const Precision last = last_precision(problem);
+  // Ratio steps can stall near a zero, which the final solve for the scores then leaves.
+  const bool may_stall =
+      problem.loss.family == Loss::Family::beta && !problem.solver.is_published();
+  double last_stall = std::numeric_limits<double>::infinity();
   for (Precision precision = first_precision(problem, start.w.rank());;
-       precision = next(precision)) {
+       precision = std::min(last, next(precision))) {
     const Stop stop = alternate(problem, precision, precision != last, start, loop, workers);
     if (stop == Stop::resolution) continue;
     Fit fit = finish(problem, std::move(start), stop == Stop::converged, workers);
-    if (!fit.converged || precision != Precision::single ||
-        loop.confirms(smoothed_objective(problem, fit, workers))) {
+    const bool in_doubt =
+        precision == Precision::single || (may_stall && fit.objective < 0.99 * last_stall);
+    if (!fit.converged || !in_doubt || loop.confirms(smoothed_objective(problem, fit, workers))) {
       fit.trace = loop.finish(fit.objective);
       return fit;
     }
+    last_stall = fit.objective;
     start = std::move(fit.factors);
   }
 }

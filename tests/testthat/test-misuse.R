@@ -21,6 +21,8 @@ valid_calls <- list(
   symmetric_nmf = list(x = crossprod(x), rank = 2, control = brief),
   binary_nmf = list(x = x > 50, rank = 2, control = brief),
   compare_features = list(x = x, rank = 2, control = brief),
+  select_rank = list(x = x, ranks = 1:2, repeats = 2, control = brief),
+  stability = list(x = x, rank = 2, runs = 2, control = brief),
   ntf_masked = list(x = cube, rank = 2, control = brief),
   semi_rank = list(x = x), wedderburn = list(x = x), nonneg_rank = list(x = diag(3), starts = 1),
   max_complexity = list(mask = !is.na(cube), rho = 1),

@@ -67,7 +67,7 @@ check_numbers <- function(fit, problem) {
   )
   if (!isTRUE(any(weights > 0 & x != 0))) return(stopifnot(fit$relative_error == 0))
   sum_of <- function(values) weighted_sum(values, weights)
-  floor <- sum_of(abs(x)^loss$power) * 1e-12^(if (loss$family == "lp") min(loss$power, 1) else 1)
+  floor <- sum_of(abs(x)^loss$power) * 1e-12^(if (loss$power > 0) min(loss$power, 1) else 1)
   penalty <- problem$row$penalty(fit, x, problem$weights)
   error <- sqrt(sum_of((x - y)^2) / sum_of(x^2))
   stopifnot(
