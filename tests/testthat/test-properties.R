@@ -164,3 +164,24 @@ test_property("an exact factorization is exact", 40, function() {
     )
   }
 })
+
+test_property("what makes many fits gives finite results, or a refusal", 15, function() {
+  row <- pick(Filter(function(row) is.null(row$solver) || identical(row$solver, "auto"), rows))
+  x <- row$prepare(random_values(sample(2:20, 2))) * if (row$units) random_unit(3) else 1
+  if ("missing" %in% row$inputs && chance(0.3)) x <- random_gaps(x)
+  x <- pick(list(identity, as_sparse, as.data.frame))(x)
+  rank <- pick(seq_len(min(dim(x), 4)))
+  control <- fit_control(max_iter = 20)
+  shared <- c(list(model = match.fun(row$model), control = control), row["loss"][!is.null(row$loss)])
+  results <- list(
+    table = or_refusal(do.call(select_rank, c(list(x, seq_len(rank), repeats = 2), shared))),
+    components = or_refusal(do.call(stability, c(list(x, rank, runs = 3), shared))),
+    table = or_refusal(compare_features(x, rank, control = control))
+  )
+  for (k in which(lengths(results) > 0)) {
+    table <- results[[k]][[names(results)[k]]]
+    stopifnot("not finite" = is.finite(c(table$error, table$stability)))
+    utils::capture.output(print(results[[k]]))
+    if (chance(0.3)) plot(results[[k]])
+  }
+})
