@@ -5,7 +5,8 @@
 match_items <- function(wanted, count, available, available_count, name, noun) {
   if (is.null(wanted) || is.null(available) || identical(wanted, available)) {
     if (available_count != count) {
-      abort("`%s` must have %s, not %s.", name, count_of(count, noun), format_count(available_count))
+      found <- format_count(available_count)
+      abort("`%s` must have %s, not %s.", name, count_of(count, noun), found)
     }
     return(NULL)
   }

@@ -40,7 +40,7 @@ check_weights <- function(weights) {
     abort("`weights` must be finite and non-negative, but they include %s.", format(found))
   }
   if (ends[2] > 0 && abs(log10(ends[2])) > 200) {
-    abort("`weights` must be rescaled: their largest is %s, and sums of them fail.", format(ends[2]))
+    abort("`weights` must be rescaled: their largest, %s, is too far from 1.", ends[2])
   }
   if (is.double(weights)) weights else as.double(weights)
 }

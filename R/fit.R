@@ -11,16 +11,16 @@
 #'   \item{`w`, `h`}{The factors, with the names of `x`. Fixed components come first, as they were
 #'     given. The others are ordered by their size, with zero components last. Basis vectors have
 #'     length 1 (sum 1 under the KL loss), and the scores carry the scale.}
-#'   \item{`objective`, `loss_value`}{The weighted sum of the loss over the observed entries, with and
-#'     without the penalties.}
+#'   \item{`objective`, `loss_value`}{The weighted sum of the loss over the observed entries, with
+#'     and without the penalties.}
 #'   \item{`relative_error`}{The weighted Frobenius norm of the residuals over that of `x`, whatever
 #'     the loss. It is 0 for an `x` of zeros.}
 #'   \item{`iterations`, `converged`}{See [fit_control()].}
 #'   \item{`trace`}{A data frame of `iteration`, `objective` and `seconds`. Its last row is exact.
 #'     Earlier ones may be single-precision estimates, or bounds taken within the iteration.}
 #'   \item{`starts`}{The final objective of each start; `NaN` if it failed.}
-#'   \item{`unidentified`}{The `rows` and `columns` of `x` in which nothing was observed. They are 0 in
-#'     their factor, and `NA` in what is computed from it.}
+#'   \item{`unidentified`}{The `rows` and `columns` of `x` in which nothing was observed. They are 0
+#'     in their factor, and `NA` in what is computed from it.}
 #'   \item{`settings`}{The choices made, with every constant that was derived from the data.}
 #'   \item{`format`}{The number of this layout.}
 #' }
@@ -102,7 +102,9 @@ component_names <- function(rank, known = NULL) {
 unidentified_items <- function(data, fixed, rank) {
   features <- if (identical(ncol(fixed), rank)) integer() else data$unobserved_features
   items <- list(features, data$unobserved_samples)[data$modes]
-  for (mode in which(lengths(items) > 0)) names(items[[mode]]) <- data$dimnames[[mode]][items[[mode]]]
+  for (mode in which(lengths(items) > 0)) {
+    names(items[[mode]]) <- data$dimnames[[mode]][items[[mode]]]
+  }
   list(rows = items[[1]], columns = items[[2]])
 }
 

@@ -6,7 +6,8 @@
 #' @param at `NULL` for every cell. Or some cells: a matrix of indices with a column for each mode,
 #'   or a data frame of labels, whose columns are matched to the modes by name if they can be, and
 #'   otherwise taken in order. Use this when the whole would not fit in memory.
-#' @param x The data that was fitted, in any form that the fitting function takes. Names are matched.
+#' @param x The data that was fitted, in any form that the fitting function takes. Names are
+#'   matched.
 #' @param ... Not used.
 #' @return `fitted()` gives a matrix or array, or a vector with a value for each row of `at`.
 #'
@@ -89,7 +90,9 @@ mode_factors.nonneg_matrix <- function(fit) {
 
 fitted_factors <- function(fit) {
   factors <- mode_factors(check_fit(fit))
-  for (mode in which(lengths(fit$unidentified) > 0)) factors[[mode]][fit$unidentified[[mode]], ] <- NA
+  for (mode in which(lengths(fit$unidentified) > 0)) {
+    factors[[mode]][fit$unidentified[[mode]], ] <- NA
+  }
   factors
 }
 
@@ -108,9 +111,10 @@ factors_for <- function(fit, x) {
   for (mode in seq_along(factors)) {
     noun <- if (length(factors) == 2) c("row", "column")[mode] else paste("mode", mode, "slice")
     fitted <- factors[[mode]]
-    order <- match_items(rownames(fitted), nrow(fitted), dimnames(x)[[mode]], dim(x)[mode], "x", noun)
+    labels <- dimnames(x)[[mode]]
+    order <- match_items(rownames(fitted), nrow(fitted), labels, dim(x)[mode], "x", noun)
     if (dim(x)[mode] > nrow(fitted)) {
-      abort("`x` has %ss that were not fitted: %s.", noun, list_text(dimnames(x)[[mode]][-order]))
+      abort("`x` has %ss that were not fitted: %s.", noun, list_text(labels[-order]))
     }
     if (!is.null(order)) factors[[mode]] <- fitted[order(order), , drop = FALSE]
   }

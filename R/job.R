@@ -108,7 +108,8 @@ run_jobs <- function(jobs, control, label = "Fitting") {
 # A copy of the data, some of each factor, and the rank x rank matrices of a few blocks.
 job_bytes <- function(data, rank, loss) {
   shared_gram <- data$complete && loss$family == "squares"
-  12 * data$stored + 48 * sum(as.double(data$dim)) * rank + (if (shared_gram) 400 else 2000) * rank^2
+  per_pair <- if (shared_gram) 400 else 2000
+  12 * data$stored + 48 * sum(as.double(data$dim)) * rank + per_pair * rank^2
 }
 
 check_complete <- function(data, model) {

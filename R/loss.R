@@ -61,7 +61,8 @@ resolve_loss <- function(loss, signed_basis) {
     )
   }
   if (signed_basis && loss$family == "beta") {
-    abort_argument("loss", "\"frobenius\", \"l1\" or `loss_lp()` for a basis of any sign", loss$name)
+    expected <- "\"frobenius\", \"l1\" or `loss_lp()` for a basis of any sign"
+    abort_argument("loss", expected, loss$name)
   }
   loss
 }

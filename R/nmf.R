@@ -34,17 +34,18 @@
 #'   updates; for least squares, `"pg"` or [pg_solver()], and `"anls"`, which solves each half
 #'   iteration exactly; for Lp, `"ogm"` or [ogm_solver()].
 #' @param init How to start. `"auto"` is `"nndsvd"` for `nmf()` and k-means for `snmf()`. The
-#'   [starts][kmeans_init] also include `"random"`, `"ica"` and `"genetic"`. A list with the matrices
-#'   `w`, `h` or both is used as given. An earlier fit goes on from where it stopped, with its own
-#'   `loss`, `samples`, `solver`, `ridge`, `penalty` and `fixed` unless you give others.
+#'   [starts][kmeans_init] also include `"random"`, `"ica"` and `"genetic"`. A list with the
+#'   matrices `w`, `h` or both is used as given. An earlier fit goes on from where it stopped, with
+#'   its own `loss`, `samples`, `solver`, `ridge`, `penalty` and `fixed` unless you give others.
 #' @param starts A whole number of runs, made in parallel, of which the best is returned. The first
 #'   has the start asked for. If that is deterministic, the others are random. The default is 1, or
 #'   5 for a swarm.
-#' @param search `"restarts"` for independent runs, or `"swarm"` or [swarm_search()] to make them the
-#'   particles of a swarm.
+#' @param search `"restarts"` for independent runs, or `"swarm"` or [swarm_search()] to make them
+#'   the particles of a swarm.
 #' @param weights A non-negative matrix shaped like `x`, which is scaled to mean 1 over the observed
-#'   entries. An entry of weight 0 is not observed. If `weights` is sparse, only its stored cells are
-#'   ever visited. For an `x` from [as_tensor()], it may be a vector with a number for each entry.
+#'   entries. An entry of weight 0 is not observed. If `weights` is sparse, only its stored cells
+#'   are ever visited. For an `x` from [as_tensor()], it may be a vector with a number for each
+#'   entry.
 #' @param ridge A non-negative number: the strength of a penalty on the components' squared sizes,
 #'   which keeps them bounded (see [elastic_net()] for the formula). The default is 0.001 times the
 #'   missing fraction of `x`, so 0 for complete data; for `snmf()`, see its help page.

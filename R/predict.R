@@ -5,8 +5,8 @@
 #' and a converged fit ends with this same solve, so the two agree on the data that was fitted.
 #'
 #' Where the loss is not convex (`"is"`, a `beta` outside 1 to 2, or `p` below 1), the scores are a
-#' local minimum. Under `"kl"` and any lower `beta`, a feature that is 0 in every basis vector cannot
-#' be fitted, so it is ignored.
+#' local minimum. Under `"kl"` and any lower `beta`, a feature that is 0 in every basis vector
+#' cannot be fitted, so it is ignored.
 #'
 #' @param object A matrix [fit][nonneg_fit].
 #' @param type `"amount"` for the scores themselves, or `"share"` for each sample's scores as
@@ -50,7 +50,9 @@ predict.nonneg_matrix <- function(object, newdata, weights = NULL, type = "amoun
   scores <- scale_columns(scores, scales)
   dimnames(scores) <- c(dimnames(given)[3 - mode] %||% list(NULL), list(colnames(basis)))
   scores <- present_scores(scores, object, type)
-  unseen <- if (ignores) count_nonzero(given, mode, setdiff(seq_len(dim(given)[mode]), features[seen]))
+  unseen <- if (ignores) {
+    count_nonzero(given, mode, setdiff(seq_len(dim(given)[mode]), features[seen]))
+  }
   if (isTRUE(unseen > 0)) attr(scores, "unseen") <- unseen
   scores
 }
@@ -117,7 +119,8 @@ solve_scores <- function(x, weights, mode, features, basis, settings) {
 
 take_weights <- function(weights, x, mode, features) {
   if (!is.null(dim(weights))) return(take(weights, mode, features))
-  if (is_entries(x) && length(weights) == length(x$value)) weights[x$index[, mode] %in% features] else weights
+  if (!is_entries(x) || length(weights) != length(x$value)) return(weights)
+  weights[x$index[, mode] %in% features]
 }
 
 count_nonzero <- function(x, mode, items) {

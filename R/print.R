@@ -3,7 +3,8 @@
 #' @rdname summary.nonneg_fit
 #' @export
 print.nonneg_matrix <- function(x, ...) {
-  cat(fit_title(check_fit(x)), paste0("  ", c(shape_line(x), fit_lines(x), run_line(x))), sep = "\n")
+  title <- fit_title(check_fit(x))
+  writeLines(c(title, paste0("  ", c(shape_line(x), fit_lines(x), run_line(x)))))
   invisible(x)
 }
 
@@ -39,7 +40,9 @@ fit_lines <- function(fit) {
   )
   c(
     paste0("Relative error ", number(fit$relative_error), bound_text(fit)),
-    paste0("Objective ", number(fit$objective, 6), if (length(extras) > 0) ", with ", toString(extras))
+    paste0(
+      "Objective ", number(fit$objective, 6), if (length(extras) > 0) ", with ", toString(extras)
+    )
   )
 }
 
@@ -56,7 +59,8 @@ bound_text <- function(fit) {
   name <- if (fit$svd_exact) "the SVD bound" else "the estimated SVD bound"
   if (bound == 0) return(sprintf("; %s is 0", name))
   gap <- fit$relative_error / bound - 1
-  sprintf(", %s %s of %s", if (gap < 1e-6) "at" else paste(percent(gap), "above"), name, number(bound))
+  where <- if (gap < 1e-6) "at" else paste(percent(gap), "above")
+  sprintf(", %s %s of %s", where, name, number(bound))
 }
 
 run_line <- function(fit) {

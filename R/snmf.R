@@ -13,8 +13,8 @@
 #' least 1e-6. That costs about 1% of the error, and gives components that can be read. With
 #' `ridge = 0` the problem is the plain one of the papers.
 #'
-#' The default start is `kmeans_init(offset = 0.1)`: half the papers' offset, which less often ends in
-#' a poor local minimum.
+#' The default start is `kmeans_init(offset = 0.1)`: half the papers' offset, which less often ends
+#' in a poor local minimum.
 #' `init = "svd"` is Gillis and Kumar's: with `ridge = 0` it reaches the
 #' SVD bound whenever any fit can, but its components are nearly parallel, and otherwise it is a
 #' poor start.

@@ -16,7 +16,8 @@ named_start <- function(init, rank, data, model, known) {
   }
   choices <- c("auto", "random", "nndsvd", "kmeans", "ica", "genetic")
   switch(check_choice(init, "init", c(choices, if (model$name == "snmf") "svd")),
-    auto = model$init %||% if (model$signed_basis) kmeans_init(offset = 0.1) else new_init("nndsvd"),
+    auto = model$init %||%
+      if (model$signed_basis) kmeans_init(offset = 0.1) else new_init("nndsvd"),
     kmeans = kmeans_init(),
     genetic = genetic_init(),
     new_init(init)

@@ -37,7 +37,8 @@ best_error <- function() {
 # The most iterations at ranks 2, 5, 10 and 20; NA if a fit warns.
 convergence <- function() {
   names <- c(
-    "ionosphere", "olivetti64", "orl32", "swimmer", "pbmc3k", "associated_press", "golub", "breast21"
+    "ionosphere", "olivetti64", "orl32", "swimmer", "pbmc3k", "associated_press", "golub",
+    "breast21"
   )
   tabulate_cases(names, function(name) {
     x <- real_data(name)$x
@@ -115,7 +116,8 @@ held_out <- function() {
 parts <- commandArgs(trailingOnly = TRUE)
 if (length(parts) == 0) {
   parts <- c(
-    "best_error", "convergence", "ionosphere", "large_mean", "salt_and_pepper", "filling", "held_out"
+    "best_error", "convergence", "ionosphere", "large_mean", "salt_and_pepper", "filling",
+    "held_out"
   )
 }
 for (part in parts) {

@@ -118,7 +118,8 @@ kkt_gap <- function(fit, x, weights = NULL, factors = c("w", "h")) {
     gradient <- (gradients[[name]] + penalty_gradient(fit, name, x, weights)) / max(sizes[[name]])
     signed <- name == "w" && inherits(fit, "nonneg_snmf")
     violation <- if (signed) gradient else pmin(gradient, values / max(values))
-    max(abs(if (name == "w") violation[, seq_len(ncol(values)) > fit$settings$fixed] else violation))
+    if (name == "w") violation <- violation[, seq_len(ncol(values)) > fit$settings$fixed]
+    max(abs(violation))
   }
   max(vapply(factors, gap, 0))
 }

@@ -14,7 +14,8 @@ test_that("every kind of Matrix is read as the matrix that it stands for", {
     Matrix::tril(sparse), unit_triangle
   )
   forms <- c(
-    general, lapply(general, methods::as, "TsparseMatrix"), lapply(general, methods::as, "denseMatrix"),
+    general, lapply(general, methods::as, "TsparseMatrix"),
+    lapply(general, methods::as, "denseMatrix"),
     Matrix::Diagonal(x = 1:5), Matrix::pack(methods::as(general[[4]], "denseMatrix")),
     methods::as(c(2L, 1L, 2L, 3L), "indMatrix"),
     Matrix::spMatrix(2, 2, c(1, 1, 2), c(1, 1, 2), c(1, 2, 5)) # repeated triplets add up
@@ -56,6 +57,7 @@ test_that("an entry of weight 0 has no effect, whatever it holds", {
   expected <- factors(entries, weights = weights)
   entries$value[weights == 0] <- Inf
   expect_identical(factors(entries, weights = weights), expected)
-  expect_identical(factors(entries, weights = weights > 0), factors(entries, weights = sign(weights)))
+  flags <- weights > 0
+  expect_identical(factors(entries, weights = flags), factors(entries, weights = flags + 0))
   expect_refusal(nmf(x, 2, weights = 1e300 + x), "`weights` must be rescaled")
 })

@@ -47,7 +47,8 @@ test_with_each_kernel("\"mu\" is the multiplicative update", function() {
       arguments <- contract_inputs[[input]](x)
       settings <- list(5, loss = loss, solver = "mu", init = start, ridge = 0, control = exactly(3))
       expected <- multiplicative_updates(x, start, beta, arguments$weights %||% x^0, 3)
-      expect_close(fitted(do.call(nmf, c(arguments, settings))), expected, 1e-10, paste(beta, input))
+      fit <- do.call(nmf, c(arguments, settings))
+      expect_close(fitted(fit), expected, 1e-10, paste(beta, input))
     }
   }
 })

@@ -51,6 +51,10 @@ some_of <- function(cases, count) {
   withr::with_seed(1, sample(cases, min(count, length(cases))))
 }
 
+test_that("that table has every export, but for one that needs a cluster", {
+  expect_identical(setdiff(getNamespaceExports("nonneg"), names(valid_calls)), "distribute")
+})
+
 for (name in names(valid_calls)) {
   test_that(paste("a wrong argument is refused with a classed error:", name), {
     withr::local_pdf(NULL)
@@ -129,11 +133,12 @@ edits <- list(
 for (file in dir(test_path("fixtures", "fits"), full.names = TRUE)) {
   test_that(paste("an edited fit gives a result or an error:", basename(file)), {
     saved <- readRDS(file)
-    model <- saved$fit$settings$model
+    settings <- saved$fit$settings
+    model <- settings$model
     uses <- list(
       function(fit) utils::capture.output(summary(fit, saved$x)),
       function(fit) do.call(predict, c(list(fit), saved$predict)),
-      function(fit) do.call(model, list(saved$x, saved$fit$settings$rank, init = fit, control = brief))
+      function(fit) do.call(model, list(saved$x, settings$rank, init = fit, control = brief))
     )
     attempt <- function(code) tryCatch(suppressWarnings(code), error = function(error) NULL)
     for (path in some_of(paths_in(saved$fit), 6)) {

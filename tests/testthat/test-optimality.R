@@ -4,7 +4,8 @@ alternates <- function(row) row$model %in% c("nmf", "snmf", "plsi")
 by_default <- function(row) alternates(row) && identical(row$solver, "auto")
 
 for (input in c("dense", "weights", "penalty")) {
-  for_each_row(paste("the objective never rises,", input), input = input, when = alternates, function(row) {
+  title <- paste("the objective never rises,", input)
+  for_each_row(title, input = input, when = alternates, function(row) {
     arguments <- contract_inputs[[input]](contract_data(row))
     objectives <- vapply(c(1:5, 10, 20), FUN.VALUE = 0, function(iterations) {
       control <- list(tol = 0, max_iter = iterations)
@@ -21,7 +22,8 @@ for_each_case("the trace never rises", when = alternates, function(row, case) {
 })
 
 for (input in c("dense", "sparse", "fixed", "missing", "weights", "penalty")) {
-  for_each_row(paste("the KKT conditions hold,", input), input = input, when = by_default, function(row) {
+  title <- paste("the KKT conditions hold,", input)
+  for_each_row(title, input = input, when = by_default, function(row) {
     arguments <- contract_inputs[[input]](contract_data(row))
     # A signed entry at 0 has an interval of slopes under l1.
     if (row$model == "snmf" && input == "penalty") arguments$penalty$on <- "scores"

@@ -7,7 +7,8 @@ penalised <- function(..., data = x, model = nmf) {
 test_that("l1 = 1 just removes everything", {
   for (on in c("scores", "basis")) {
     for (model in list(nmf, snmf)) {
-      expect_true(all(fitted(penalised(if (on == "scores") 1 else 1.1, on = on, model = model)) == 0))
+      enough <- if (on == "scores") 1 else 1.1
+      expect_true(all(fitted(penalised(enough, on = on, model = model)) == 0))
       expect_gt(max(fitted(penalised(0.7, on = on, model = model))), 0)
     }
   }

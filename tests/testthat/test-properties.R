@@ -84,8 +84,8 @@ check_predictions <- function(fit, held) {
   # Scores need not be unique, but the values that they fit are.
   again <- fit
   again[[if (samples_in_rows(fit)) "w" else "h"]][known] <- scores[known]
-  observed <- naive_weights(as_dense(held$x), if (!is.null(held$weights)) as_dense(held$weights)) > 0
-  observed <- which(observed & !is.na(fitted(fit)))
+  weights <- naive_weights(as_dense(held$x), if (!is.null(held$weights)) as_dense(held$weights))
+  observed <- which(weights > 0 & !is.na(fitted(fit)))
   stopifnot(
     "predict() disagrees" = is_near(fitted(again)[observed], fitted(fit)[observed], 0, 1e-3)
   )
@@ -172,7 +172,8 @@ test_property("what makes many fits gives finite results, or a refusal", 15, fun
   x <- pick(list(identity, as_sparse, as.data.frame))(x)
   rank <- pick(seq_len(min(dim(x), 4)))
   control <- fit_control(max_iter = 20)
-  shared <- c(list(model = match.fun(row$model), control = control), row["loss"][!is.null(row$loss)])
+  shared <- list(model = match.fun(row$model), control = control)
+  shared$loss <- row$loss
   results <- list(
     table = or_refusal(do.call(select_rank, c(list(x, seq_len(rank), repeats = 2), shared))),
     components = or_refusal(do.call(stability, c(list(x, rank, runs = 3), shared))),
