@@ -111,6 +111,6 @@ box_text <- function(box, mask) {
 print.nonneg_complexity <- function(x, ...) {
   value <- sprintf(if (x$exact) "%.7g" else "at least %.7g (a lower bound)", x$value)
   cat(sprintf("Maximal complexity: %s\n", value))
-  if (!is.null(x$box)) cat(sprintf("Set by the hole at %s\n", attr(x, "box_text")))
+  if (!is.null(x$box)) cat(sprintf("Set by this hole: %s\n", attr(x, "box_text")))
   invisible(x)
 }

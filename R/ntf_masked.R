@@ -28,10 +28,11 @@
 #'   R's L-BFGS-B, which takes no [tv_constraint()]. `"auto"` is `"cd"` wherever that applies, and
 #'   otherwise ADMM with extrapolation.
 #' @param init How to start. `"auto"` runs 4 to 16 random starts, more for a smaller problem, and
-#'   drops all but the best within 28 iterations, which are not counted. `"random"` is one of them.
-#'   `"svd"` takes the non-negative parts of each mode's singular vectors. A list of matrices, by
-#'   mode, is used as given. An earlier fit goes on from where it stopped, with its own `smooth`,
-#'   `solver`, `ridge` and `fixed` unless you give others.
+#'   drops all but the best within 28 iterations, which are not counted. These take a stronger
+#'   ridge where entries are very few. `"random"` is one random start. `"svd"` takes the
+#'   non-negative parts of each mode's singular vectors. A list of matrices, by mode, is used as
+#'   given. An earlier fit goes on from where it stopped, with its own `smooth`, `solver`, `ridge`
+#'   and `fixed` unless you give others.
 #' @param weights A non-negative array shaped like `x`, which is scaled to mean 1 over the observed
 #'   entries. An entry of weight 0 is not observed. For an `x` from [as_tensor()], also another such
 #'   object, or a number for each of its entries.

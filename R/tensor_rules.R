@@ -56,12 +56,34 @@ usable_complexity <- function(complexity, maximum) {
   complexity %||% (0.9 * maximum$value)
 }
 
-# Multiplies the model's strengths by the one that best predicts some hidden entries.
-choose_strength <- function(input, model, search, control, seed) {
+# Positions in the input's `value`: some at random, and whole slices of the smoothed `modes` where
+# these have such gaps. Only those show that weak smoothing lets the ridge pull a gap towards 0.
+held_out_cells <- function(input, modes, seed) {
   observed <- which(observed_cells(input))
   count <- length(observed)
   if (count < 20) abort("`strength = \"holdout\"` needs 20 observed entries, not %s.", count)
-  hidden <- observed[native(cpp_sample_positions(count, round(0.15 * count), seed))]
+  hidden <- native(cpp_sample_positions(count, round(0.15 * count), seed))
+  for (mode in modes) {
+    slices <- gaps_elsewhere(observed_slices(input, mode))
+    if (length(slices) == 0) next
+    level <- input$index[, mode] %||% slice.index(input$value, mode)[observed]
+    with_slices <- union(hidden, which(level %in% slices))
+    if (length(with_slices) < 0.6 * count) hidden <- with_slices
+  }
+  observed[hidden]
+}
+
+# The pattern of the empty slices, moved onto slices that are `seen`: a quarter of these at most.
+gaps_elsewhere <- function(seen) {
+  moved <- lapply(length(seen) %/% 2 + 0:2, function(shift) {
+    intersect((which(!seen) + shift - 1) %% length(seen) + 1, which(seen))
+  })
+  utils::head(moved[[which.max(lengths(moved))]], sum(seen) %/% 4)
+}
+
+# Multiplies the model's strengths by the one that best predicts some hidden entries.
+choose_strength <- function(input, model, search, control, seed) {
+  hidden <- held_out_cells(input, which(model$strength > 0), seed)
   index <- input$index[hidden, , drop = FALSE] %||% arrayInd(hidden, input$dim)
   root_weights <- sqrt(input$weights[hidden] %||% 1)
   size <- function(values) column_lengths(cbind(root_weights * values))

@@ -8,12 +8,13 @@
 #' \deqn{\mathrm{strength} \cdot f \sum_r \lambda_r^2 \|\mathrm{diff}(a_r)\|^2}{
 #'   strength * f * sum_r lambda_r^2 ||diff(a_r)||^2}
 #' to the sum of squared errors. It does not depend on the units of the data. Levels count as evenly
-#' spaced.
+#' spaced. The `ridge` pulls a run of empty slices towards 0, over about `sqrt(strength / ridge)`
+#' levels, so a long gap needs a greater strength: `"holdout"` finds it.
 #'
 #' @param modes The names or the numbers of the modes to smooth.
 #' @param strength A non-negative number, or one for each of `modes`. `"holdout"` hides 15% of the
 #'   observed entries, takes the power of ten from 1e-4 to 100 that predicts them best, and fits all
-#'   entries with it.
+#'   entries with it. If a smoothed mode has empty slices, it also hides a like pattern of slices.
 #' @param cyclic Whether the last level is a neighbour of the first, as with the hours of a day:
 #'   `TRUE` or `FALSE`, one for each of `modes`, or the names of the cyclic ones.
 #' @return An object of class `nonneg_smooth_penalty`.

@@ -111,8 +111,7 @@ Rcpp::List cpp_fit_tensor(const Rcpp::List& x, const Rcpp::List& model, const Rc
   const auto data = to_tensor(x, Rcpp::as<int>(model["rank"]), runtime.workers());
   const Summary& summary = data->summary();
   if (summary.observed == 0) throw Error("`x` must have at least one observed entry.");
-  double share = summary.observed;
-  for (const Index size : data->sizes()) share /= static_cast<double>(size);
+  const double share = data->share();
 
   CpPlan plan;
   plan.init = to_init(search["init"]);

@@ -1,6 +1,7 @@
 #include "tensor/fit_cp.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "search/batch.h"
 #include "tensor/alternating_cp.h"
@@ -15,6 +16,17 @@ Cp random_start(const CpProblem& problem, const CpPlan& plan, Random random) {
   return start_from(problem, plan.fixed, ModeFactors(problem.data.order()), false, random);
 }
 
+// With few entries for each unknown, most starts end at a spike that fits a handful of them. A
+// stronger ridge smooths such minima away.
+CpProblem with_starting_ridge(CpProblem problem) {
+  const TensorData& data = problem.data;
+  const double levels = std::accumulate(data.sizes().begin(), data.sizes().end(), 0.0);
+  const double per_entry = levels * static_cast<double>(problem.rank) / data.summary().observed;
+  const double ridge = std::min(0.3 * per_entry * per_entry, 0.1) * (1 - data.share());
+  problem.ridge = std::max(problem.ridge, data.share() * ridge);
+  return problem;
+}
+
 // Real tensors have several local minima, and a run shows early which one it is bound for. The
 // runners are more where they cost next to nothing.
 Cp race(const CpProblem& problem, const CpPlan& plan, Random random, const Workers& workers) {
@@ -27,7 +39,7 @@ Cp race(const CpProblem& problem, const CpPlan& plan, Random random, const Worke
     Index qualifiers;
   };
   const double cost = problem.data.sweep_cost(problem.rank);
-  const Index quarter = std::clamp<Index>(std::lround(5e6 / cost), 1, 4);
+  const Index quarter = std::clamp<Index>(std::lround(1.2e7 / cost), 1, 4);
   std::vector<Runner> runners;
   for (Index runner = 0; runner < 4 * quarter; ++runner) {
     runners.push_back({random_start(problem, plan, random.stream(runner)), 0});
@@ -57,7 +69,7 @@ Cp start_of_run(const CpProblem& problem, const CpPlan& plan, Index run, Random 
   if (run == 0 && plan.init == Init::svd) {
     return start_from(problem, plan.fixed, plan.given, false, random);
   }
-  return plan.init == Init::race ? race(problem, plan, random, workers)
+  return plan.init == Init::race ? race(with_starting_ridge(problem), plan, random, workers)
                                  : random_start(problem, plan, random);
 }
 

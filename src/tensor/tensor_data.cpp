@@ -6,11 +6,16 @@
 namespace nonneg::tensor {
 namespace {
 
+// There may be too many for an Index.
+double count_cells(const std::vector<Index>& sizes) {
+  return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<>());
+}
+
 bool suits_array(const std::vector<Index>& sizes, Index observed, Index rank) {
   // A tensor's entry is gathered from several factors, once for every mode.
   constexpr double kCellsPerEntry = 10;
   constexpr double kNumbersAlwaysAffordable = 1 << 25;
-  const double cells = std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<>());
+  const double cells = count_cells(sizes);
   const double fibres = cells / static_cast<double>(*std::max_element(sizes.begin(), sizes.end()));
   const auto count = static_cast<double>(observed);
   const auto width = static_cast<double>(count == cells ? rank : pair_count(rank));
@@ -30,6 +35,8 @@ Index count_observed(const DenseArray& x) {
 Index DenseArray::cells() const {
   return std::accumulate(sizes.begin(), sizes.end(), Index{1}, std::multiplies<>());
 }
+
+double TensorData::share() const { return summary_.observed / count_cells(sizes_); }
 
 OwnedEntries observed_entries(const DenseArray& x) {
   const Index count = count_observed(x);

@@ -48,6 +48,8 @@ class TensorData {
   Index order() const { return length(sizes_); }
   // Of all the entries; its sizes and margins are not those of the modes.
   const Summary& summary() const { return summary_; }
+  // The fraction of the cells that is observed.
+  double share() const;
   // For each mode, whether each of its slices has an observed entry.
   const std::vector<std::vector<bool>>& seen() const { return seen_; }
 

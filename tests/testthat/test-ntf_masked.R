@@ -139,6 +139,17 @@ test_that("hold-out smooths smooth factors, and leaves rough ones alone", {
   expect_lte(rough$settings$smooth$strength[1], 1e-3)
 })
 
+test_that("hold-out smooths enough to fill empty slices", {
+  set.seed(8)
+  whole <- outer(outer(1:6, runif(7, 1, 2)), 10 + sin(1:24 / 4)) * runif(1008, 0.999, 1.001)
+  x <- hide(whole, 0.5)
+  x[, , 7:9] <- NA
+  for (input in list(x, as_entries(`dimnames<-`(x, list(a = 1:6, b = 1:7, c = 1:24))))) {
+    fit <- ntf_masked(input, 1, smooth = smooth_penalty(3, "holdout"))
+    expect_close(unname(fitted(fit)[, , 7:9]), whole[, , 7:9], 0.03)
+  }
+})
+
 test_that("a cyclic mode fills its last level from its first", {
   x <- outer(1:4, c(9, 8, 5, 2, 1, 1, NA))
   last <- function(cyclic) fitted(seeded_ntf(x, 1, smooth = smooth_penalty(2, 1e-3, cyclic)))[1, 7]
