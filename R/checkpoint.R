@@ -32,6 +32,9 @@ write_checkpoint <- function(fit, path) {
     warning = conditionMessage, error = conditionMessage
   )
   if (!is.null(failure)) {
-    warn("Could not write the checkpoint %s: %s", quote_text(path), failure, class = "nonneg_checkpoint")
+    warn(
+      "Could not write the checkpoint %s: %s", quote_text(path), failure,
+      class = "nonneg_checkpoint"
+    )
   }
 }

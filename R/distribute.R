@@ -1,7 +1,7 @@
 #' Matrices on a cluster or on disk
 #'
-#' `distribute()` has each worker of a cluster read some shards of a matrix and keep them. The result
-#' goes wherever a matrix goes in [nmf()], [snmf()], [plsi()] and
+#' `distribute()` has each worker of a cluster read some shards of a matrix and keep them. The
+#' result goes wherever a matrix goes in [nmf()], [snmf()], [plsi()] and
 #' [predict()][predict.nonneg_matrix]. So does a `DelayedMatrix`, which stays on disk. The solvers
 #' are those used in memory, and from the same start the fits agree within the tolerance.
 #'
@@ -21,27 +21,28 @@
 #' @section On disk:
 #' A `DelayedMatrix`, such as an HDF5, 10x or h5ad file opened by the package HDF5Array, is read in
 #' blocks of samples, once in each iteration, and about eight times more for the default start and
-#' the end. Sparse blocks stay sparse. `DelayedArray::setAutoBlockSize()` sets their size, and a fit
-#' needs memory for a few of them. If `read` returns a `DelayedMatrix`, its worker reads it in this
-#' way.
+#' the end. Sparse blocks stay sparse. `DelayedArray::setAutoBlockSize()` limits their size, and a
+#' fit needs memory for a few of them. A matrix within that limit is kept in memory. If `read`
+#' returns a `DelayedMatrix`, its worker reads it in this way.
 #'
 #' @section Failures and limits:
 #' A failed read, a dead worker or a timeout raises an error of class `nonneg_shard_error`, which
-#' names the shard or block. Once an iteration has finished, the error also holds the latest basis as
-#' `w` (as `h` if the samples are in rows), from which `init = list(w = error$w)` goes on. To survive
-#' the loss of this process too, use the `checkpoint` of [fit_control()].
+#' names the shard or block. Once an iteration has finished, the error also holds the latest basis
+#' as `w` (as `h` if the samples are in rows), from which `init = list(w = error$w)` goes on. To
+#' survive the loss of this process too, use the `checkpoint` of [fit_control()].
 #'
-#' After an error or an interrupt, a worker may still be busy. This package discards its late answer,
-#' but the functions of parallel would take it for that of their own next call.
+#' After an error or an interrupt, a worker may still be busy. This package discards its late
+#' answer, but the functions of parallel would take it for that of their own next call.
 #'
 #' `weights` and the solvers `"ogm"` and `"pg"` are refused, as is such data in any other function.
 #' Missing values and the Lp losses work, but their sums are `(rank + 3) / 2` times the size of the
 #' basis. Several `starts` run one after another.
 #'
-#' @param shards A vector or list with an element for each shard, such as the names of files. Without
-#'   `read`: a list of matrices, or one matrix to be split evenly.
+#' @param shards A vector or list with an element for each shard, such as the names of files.
+#'   Without `read`: a list of matrices, or one matrix to be split evenly.
 #' @param read A function that takes one element of `shards` and returns a matrix, in any form that
-#'   [nmf()] takes. It runs on a worker, so it cannot see your global variables or attached packages.
+#'   [nmf()] takes. It runs on a worker, so it cannot see your global variables or attached
+#'   packages.
 #' @param cluster A cluster from [parallel::makeCluster()] or the like. Every worker needs this
 #'   version of nonneg.
 #' @param timeout A number of seconds: the longest wait for a worker to read one shard, or to make
@@ -132,7 +133,9 @@ read_shards <- function(x, plan, shares) {
     busy <- !is.na(numbers)
     x$labels[busy] <- plan$labels[numbers[busy]]
     shapes[numbers[busy]] <- ask_workers(x, "host_read", orders, plan$read, plan$samples)[busy]
-    for (number in numbers[busy]) check_same_features(shapes[c(1, number)], plan$labels[c(1, number)])
+    for (number in numbers[busy]) {
+      check_same_features(shapes[c(1, number)], plan$labels[c(1, number)])
+    }
   }
   shapes
 }
@@ -159,8 +162,9 @@ prepare_workers <- function(x) {
   libraries <- c(dirname(system.file(package = "nonneg")), .libPaths())
   found <- call_workers(x, prepare, rep(list(list(libraries, process$removed)), length(x$cluster)))
   for (worker in seq_along(found)) {
-    if (found[[worker]]$version != getNamespaceVersion("nonneg")) {
-      abort_worker(x, worker, sprintf("has another version of nonneg, %s.", found[[worker]]$version))
+    version <- found[[worker]]$version
+    if (version != getNamespaceVersion("nonneg")) {
+      abort_worker(x, worker, sprintf("has another version of nonneg, %s.", version))
     }
   }
   vapply(found, `[[`, "", "machine")

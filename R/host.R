@@ -1,7 +1,9 @@
 # A host keeps some shards of split data, as blocks of samples, and works on them when asked.
 # A shard in memory is one block. A DelayedMatrix is many, each of which is read when it is needed.
 
-new_host <- function(samples = NULL) list2env(list(samples = samples, blocks = list()), parent = emptyenv())
+new_host <- function(samples = NULL) {
+  list2env(list(samples = samples, blocks = list()), parent = emptyenv())
+}
 
 # Adds a shard, and returns its shape. Its class decides which way its samples lie, unless the host
 # knows already.
@@ -36,7 +38,9 @@ host_open <- function(host, threads) {
       open_data(block$read(), block$samples, NULL, threads, scale, compact = FALSE)$handle
     })
   }
-  host$engine <- cpp_open_host(open, vapply(host$blocks, `[[`, NA, "streamed"), threads)
+  # A lone block has no other to make room for.
+  streamed <- vapply(host$blocks, `[[`, NA, "streamed") & length(host$blocks) > 1
+  host$engine <- cpp_open_host(open, streamed, threads)
   NULL
 }
 
@@ -72,22 +76,34 @@ delayed_blocks <- function(x, mode, label) {
 }
 
 read_delayed <- function(x, viewport) {
+  # A quick collection frees the last block. Left to R, it would age and need a full one, which
+  # takes longer than the read, and several blocks would pile up.
+  if (prod(dim(viewport)) > 5e5) gc(full = FALSE)
   sparse <- DelayedArray::is_sparse(x)
   block <- DelayedArray::read_block(x, viewport, as.sparse = sparse)
-  as_numeric_matrix(if (sparse) methods::as(block, "CsparseMatrix") else block)
+  as_numeric_matrix(if (sparse) methods::as(block, "sparseMatrix") else block)
 }
 
-# The samples in a block of DelayedArray's size. A sparse block is sized by its non-zeros, going by
-# the fullest of some evenly spaced samples. A file is read fastest in whole chunks.
+# The samples in a block. DelayedArray's block size is the limit, but R recycles smaller blocks much
+# faster. A file is read fastest in whole chunks.
 block_width <- function(x, mode) {
   count <- dim(x)[mode]
-  bytes <- 8 * dim(x)[3 - mode]
-  if (DelayedArray::is_sparse(x) && bytes * count > DelayedArray::getAutoBlockSize()) {
-    some <- take(x, mode, unique(round(seq(1, count, length.out = 64))))
-    some <- read_delayed(some, DelayedArray::ArrayViewport(dim(some)))
-    bytes <- min(bytes, 24 * max(margin_sums(some != 0, mode), bytes / 1e5, 1))
+  bytes <- sample_bytes(x, mode)
+  most <- max(1, DelayedArray::getAutoBlockSize() %/% bytes)
+  if (count <= most) return(count)
+  chunk <- max(DelayedArray::chunkdim(x)[mode], 1)
+  width <- min(most, max(2.4e7 %/% bytes, 64, chunk))
+  as.integer(if (width > chunk) width - width %% chunk else width)
+}
+
+# Sparse samples are sized by the non-zeros of the fullest among some that are evenly spaced.
+sample_bytes <- function(x, mode) {
+  dense <- 8 * dim(x)[3 - mode]
+  count <- dim(x)[mode]
+  if (!DelayedArray::is_sparse(x) || dense * count <= DelayedArray::getAutoBlockSize()) {
+    return(dense)
   }
-  width <- max(1, min(count, DelayedArray::getAutoBlockSize() %/% bytes))
-  chunk <- DelayedArray::chunkdim(x)[mode] %||% 1
-  as.integer(if (width > chunk && width < count) width - width %% chunk else width)
+  some <- take(x, mode, unique(round(seq(1, count, length.out = 64))))
+  some <- read_delayed(some, DelayedArray::ArrayViewport(dim(some)))
+  min(dense, 24 * max(margin_sums(some != 0, mode), dense / 1e5, 1))
 }

@@ -2,8 +2,8 @@
 # Many jobs can run as one batch.
 
 # `model` has its `name`, and says whether the basis is signed. It may demand `complete` data, and
-# `extend(fit, data)` its fit with fields of its own. `arguments` are all those of the fitting
-# function, and `given` names the ones that its caller wrote.
+# `extend(fit, data)` its fit with fields of its own, from what its `survey(data)` found beforehand.
+# `arguments` are all those of the fitting function, and `given` names those that its caller wrote.
 fit_matrix <- function(model, arguments, given) {
   check_given(c("x", "rank"), given)
   arguments <- inherit_settings(arguments, model, given)
@@ -73,6 +73,7 @@ new_job <- function(model, data, rank, arguments) {
     ridge = if (!is.null(arguments$ridge)) check_number(arguments$ridge, "ridge", 0, 1e6),
     seed = draw_seed()
   ))
+  if (!is.null(model$survey)) data$survey <- model$survey(data)
   list(model = model, data = data, order = order, fixed = fixed, penalty = arguments$penalty)
 }
 

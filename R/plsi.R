@@ -41,7 +41,10 @@ plsi <- function(x, rank, samples = NULL, solver = "auto", init = "auto", starts
                  search = "restarts", fixed = NULL, control = NULL) {
   if (identical(solver, "mu")) solver <- new_solver("mu", simultaneous = TRUE)
   arguments <- c(as.list(environment()), loss = "kl")
-  model <- list(name = "plsi", signed_basis = FALSE, complete = TRUE, extend = add_probabilities)
+  model <- list(
+    name = "plsi", signed_basis = FALSE, complete = TRUE, extend = add_probabilities,
+    survey = function(data) count_sums(data$x, data$modes[2])
+  )
   fit_matrix(model, arguments, names(match.call()))
 }
 
@@ -63,7 +66,7 @@ add_probabilities <- function(fit, data) {
   fit$topic_document <- as_distributions(counts, rowSums(counts))
 
   # The KL loss is sum(x log(x / y) - x + y), which spares forming y.
-  sums <- count_sums(data$x, data$modes[2])
+  sums <- data$survey
   lengths <- sums$lengths
   expected <- colSums(counts)
   used <- lengths > 0

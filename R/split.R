@@ -23,7 +23,7 @@ as_any_data <- function(x, samples, name = "x") {
   }
   if (!is_split(x)) return(as_data(x, name))
   if (x$samples != samples) {
-    abort("`%s` was distributed by its %s, so its samples cannot be its %s.", name, x$samples, samples)
+    abort("`%s` was distributed by its %s, so its samples cannot be %s.", name, x$samples, samples)
   }
   x
 }

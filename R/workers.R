@@ -9,7 +9,8 @@ serve <- function(id, task, each, ...) {
   tryCatch(
     {
       if (task == "host_read") process$hosts[[id]] <- process$hosts[[id]] %||% new_host()
-      host <- process$hosts[[id]] %||% abort("The worker no longer holds it. Call `distribute()` again.")
+      host <- process$hosts[[id]]
+      if (is.null(host)) abort("It no longer holds the data. Call `distribute()` again.")
       get(task)(host, each, ...)
     },
     error = function(error) {
@@ -72,7 +73,7 @@ await <- function(x, waiting, deadline) {
 talk <- function(x, worker, action, ...) {
   node <- x$cluster[[worker]]
   if (is_socket(node$con)) {
-    if (!is_same_connection(node$con)) abort_worker(x, worker, "belongs to a cluster that has stopped.")
+    if (!is_same_connection(node$con)) abort_worker(x, worker, "is in a cluster that has stopped.")
     usual <- socketTimeout(node$con, ceiling(min(x$timeout, .Machine$integer.max)))
     on.exit(socketTimeout(node$con, usual))
   }
@@ -121,13 +122,13 @@ is_socket <- function(connection) inherits(connection, "sockconn")
 # On a worker, the first leads to its master.
 sockets_opened <- function() Filter(is_socket, lapply(getAllConnections(), getConnection))
 
-# parallel writes a message in pieces, and TCP holds back the last for 40 ms, in each direction. That
-# is longer than many an iteration. R can turn it off only on a new socket.
+# parallel writes a message in pieces, and TCP holds back the last for 40 ms, in each direction.
+# That is longer than many an iteration. R can turn it off only on a new socket.
 send_at_once <- function(sockets) {
   if (.Platform$OS.type != "unix") return(invisible())
   ports <- sub(".*:", "", vapply(sockets, function(socket) summary(socket)$description, ""))
-  open <- ps::ps_connections(ps::ps_handle())
-  cpp_no_delay(open$fd[open$lport %in% ports | open$rport %in% ports])
+  open <- tryCatch(ps::ps_connections(ps::ps_handle()), error = function(error) NULL)
+  cpp_no_delay(as.integer(open$fd[open$lport %in% ports | open$rport %in% ports]))
 }
 
 only_workers <- function(x, workers) {

@@ -25,8 +25,12 @@ Rcpp::RawVector to_raw(const Bytes& bytes) {
 Source to_source(const Rcpp::Function& open, int number, bool streamed) {
   const auto open_block = [open, number](double scale) {
     Rcpp::XPtr<Data> handle(open(number, scale));
-    return std::shared_ptr<const Data>(handle.checked_get(),
-                                       [handle](const Data*) mutable { handle.release(); });
+    // R keeps a handle through one more collection, for its finalizer. The block must not wait.
+    const auto close = [handle](const Data*) mutable {
+      handle.release();
+      R_SetExternalPtrProtected(handle, R_NilValue);
+    };
+    return std::shared_ptr<const Data>(handle.checked_get(), close);
   };
   return {open_block, streamed};
 }

@@ -38,14 +38,15 @@ local_block_size <- function(bytes, .local_envir = parent.frame()) {
   withr::defer(suppressMessages(DelayedArray::setAutoBlockSize(usual)), .local_envir)
 }
 
-# A sparse matrix goes into a 10x file.
-local_hdf5 <- function(x, .local_envir = parent.frame()) {
+local_hdf5 <- function(x, sparse = FALSE, .local_envir = parent.frame()) {
   path <- withr::local_tempfile(fileext = ".h5", .local_envir = .local_envir)
   usual <- DelayedArray::getAutoBlockSize()
   suppressMessages(DelayedArray::setAutoBlockSize())
   on.exit(suppressMessages(DelayedArray::setAutoBlockSize(usual)))
-  if (is_sparse(x)) return(HDF5Array::writeTENxMatrix(x, path, "counts"))
-  HDF5Array::writeHDF5Array(x, path, "x", chunkdim = pmin(dim(x), 5), with.dimnames = TRUE)
+  HDF5Array::writeHDF5Array(
+    x, path, "x",
+    chunkdim = c(nrow(x), 5), with.dimnames = TRUE, as.sparse = sparse
+  )
 }
 
 # A DelayedMatrix that calls watch() with the size of each block that is read from it.

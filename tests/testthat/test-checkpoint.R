@@ -53,5 +53,5 @@ test_that("a checkpoint that cannot be written is refused at first, and later on
   control <- fit_control(checkpoint = file.path(folder, "fit.rds"))
   refused(ntf_masked(array(1, c(2, 2, 2)), 1, control = control), "only in a call of")
   refused(nmf(x, 3, solver = "pg", control = control), "cannot be used")
-  expect_warning(write_checkpoint(1, file.path(folder, "no", "fit.rds")), class = "nonneg_checkpoint")
+  expect_warning(write_checkpoint(1, file.path(folder, "no", "x")), class = "nonneg_checkpoint")
 })
