@@ -14,9 +14,9 @@
 #'   the bit at any number.
 #' @param progress `TRUE` or `FALSE`: whether work that takes over two seconds shows a progress bar.
 #'   The default is [interactive()].
-#' @param checkpoint The path of a file, for a long run of [nmf()], [snmf()] or [plsi()]. The best fit
-#'   so far is saved there after the first iteration, then at intervals, and at the end. If the run is
-#'   killed, the same call with `init = readRDS(path)` goes on from it. The file is replaced
+#' @param checkpoint The path of a file, for a long run of [nmf()], [snmf()] or [plsi()]. The best
+#'   fit so far is saved there after the first iteration, then at intervals, and at the end. If the
+#'   run is killed, the same call with `init = readRDS(path)` goes on from it. The file is replaced
 #'   atomically, so it is always a whole fit. An interval is a second, or more if saving would
 #'   otherwise take over a tenth of the time. The result is the same with and without checkpoints,
 #'   but several `starts` run one after another.

@@ -193,14 +193,12 @@ check_same_features <- function(shapes, labels) {
   if (counts[1] != counts[2]) {
     refuse("%s has %s and %s has %s.", labels[2], count_of(counts[2], noun), labels[1], counts[1])
   }
-  names <- lapply(shapes, function(shape) {
-    quote_text(shape$dimnames[[mode]] %||% rep(NA, counts[1]))
-  })
-  at <- which(names[[1]] != names[[2]])[1]
+  names <- lapply(shapes, function(shape) shape$dimnames[[mode]] %||% rep(NA, counts[1]))
+  at <- which(names[[1]] != names[[2]] | is.na(names[[1]]) != is.na(names[[2]]))[1]
   if (!is.na(at)) {
     refuse(
-      "%s %s is named %s in %s and %s in %s.",
-      noun, format_count(at), names[[2]][at], labels[2], names[[1]][at], labels[1]
+      "%s %s is named %s in %s and %s in %s.", noun, format_count(at),
+      quote_text(names[[2]][at]), labels[2], quote_text(names[[1]][at]), labels[1]
     )
   }
 }

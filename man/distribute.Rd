@@ -7,11 +7,12 @@
 distribute(shards, read = NULL, cluster, timeout = 3600)
 }
 \arguments{
-\item{shards}{A vector or list with an element for each shard, such as the names of files. Without
-\code{read}: a list of matrices, or one matrix to be split evenly.}
+\item{shards}{A vector or list with an element for each shard, such as the names of files.
+Without \code{read}: a list of matrices, or one matrix to be split evenly.}
 
 \item{read}{A function that takes one element of \code{shards} and returns a matrix, in any form that
-\code{\link[=nmf]{nmf()}} takes. It runs on a worker, so it cannot see your global variables or attached packages.}
+\code{\link[=nmf]{nmf()}} takes. It runs on a worker, so it cannot see your global variables or attached
+packages.}
 
 \item{cluster}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}} or the like. Every worker needs this
 version of nonneg.}
@@ -24,8 +25,8 @@ An object of class \code{nonneg_distributed}, with \code{\link[=dim]{dim()}} and
 the cluster runs.
 }
 \description{
-\code{distribute()} has each worker of a cluster read some shards of a matrix and keep them. The result
-goes wherever a matrix goes in \code{\link[=nmf]{nmf()}}, \code{\link[=snmf]{snmf()}}, \code{\link[=plsi]{plsi()}} and
+\code{distribute()} has each worker of a cluster read some shards of a matrix and keep them. The
+result goes wherever a matrix goes in \code{\link[=nmf]{nmf()}}, \code{\link[=snmf]{snmf()}}, \code{\link[=plsi]{plsi()}} and
 \link[=predict.nonneg_matrix]{predict()}. So does a \code{DelayedMatrix}, which stays on disk. The solvers
 are those used in memory, and from the same start the fits agree within the tolerance.
 }
@@ -48,20 +49,20 @@ result has been removed.
 
 A \code{DelayedMatrix}, such as an HDF5, 10x or h5ad file opened by the package HDF5Array, is read in
 blocks of samples, once in each iteration, and about eight times more for the default start and
-the end. Sparse blocks stay sparse. \code{DelayedArray::setAutoBlockSize()} sets their size, and a fit
-needs memory for a few of them. If \code{read} returns a \code{DelayedMatrix}, its worker reads it in this
-way.
+the end. Sparse blocks stay sparse. \code{DelayedArray::setAutoBlockSize()} limits their size, and a
+fit needs memory for a few of them. A matrix within that limit is kept in memory. If \code{read}
+returns a \code{DelayedMatrix}, its worker reads it in this way.
 }
 
 \section{Failures and limits}{
 
 A failed read, a dead worker or a timeout raises an error of class \code{nonneg_shard_error}, which
-names the shard or block. Once an iteration has finished, the error also holds the latest basis as
-\code{w} (as \code{h} if the samples are in rows), from which \code{init = list(w = error$w)} goes on. To survive
-the loss of this process too, use the \code{checkpoint} of \code{\link[=fit_control]{fit_control()}}.
+names the shard or block. Once an iteration has finished, the error also holds the latest basis
+as \code{w} (as \code{h} if the samples are in rows), from which \code{init = list(w = error$w)} goes on. To
+survive the loss of this process too, use the \code{checkpoint} of \code{\link[=fit_control]{fit_control()}}.
 
-After an error or an interrupt, a worker may still be busy. This package discards its late answer,
-but the functions of parallel would take it for that of their own next call.
+After an error or an interrupt, a worker may still be busy. This package discards its late
+answer, but the functions of parallel would take it for that of their own next call.
 
 \code{weights} and the solvers \code{"ogm"} and \code{"pg"} are refused, as is such data in any other function.
 Missing values and the Lp losses work, but their sums are \code{(rank + 3) / 2} times the size of the

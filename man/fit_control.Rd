@@ -30,9 +30,9 @@ the bit at any number.}
 \item{progress}{\code{TRUE} or \code{FALSE}: whether work that takes over two seconds shows a progress bar.
 The default is \code{\link[=interactive]{interactive()}}.}
 
-\item{checkpoint}{The path of a file, for a long run of \code{\link[=nmf]{nmf()}}, \code{\link[=snmf]{snmf()}} or \code{\link[=plsi]{plsi()}}. The best fit
-so far is saved there after the first iteration, then at intervals, and at the end. If the run is
-killed, the same call with \code{init = readRDS(path)} goes on from it. The file is replaced
+\item{checkpoint}{The path of a file, for a long run of \code{\link[=nmf]{nmf()}}, \code{\link[=snmf]{snmf()}} or \code{\link[=plsi]{plsi()}}. The best
+fit so far is saved there after the first iteration, then at intervals, and at the end. If the
+run is killed, the same call with \code{init = readRDS(path)} goes on from it. The file is replaced
 atomically, so it is always a whole fit. An interval is a second, or more if saving would
 otherwise take over a tenth of the time. The result is the same with and without checkpoints,
 but several \code{starts} run one after another.}
