@@ -6,6 +6,7 @@
 #include "models/measure.h"
 #include "models/split.h"
 #include "search/batch.h"
+#include "search/redundant.h"
 #include "search/starter.h"
 
 namespace nonneg {
@@ -50,7 +51,7 @@ class Job {
   void run(Index index, const Workers& workers) {
     best_.attempt(index, [&] {
       Launch run = launch(index, workers);
-      return fit_from(run.problem, std::move(run.start), workers);
+      return fit_without_redundancy(run.problem, std::move(run.start), workers);
     });
   }
 

@@ -51,6 +51,22 @@ test_that("a run that fails does not lose the others", {
   }
 })
 
+test_that("a component that the others can stand in for is put to a new use", {
+  withr::local_seed(1)
+  # A body that is always there, and three limbs with three positions each. The positions of one
+  # limb can carry the body, so nine components are enough.
+  poses <- as.matrix(expand.grid(1:3, 4:6, 7:9))
+  h <- rbind(1, apply(poses, 1, tabulate, 9))
+  w <- diag(10)[rep(1:10, c(8, rep(3, 9))), ]
+  x <- w %*% h
+  stuck <- nmf(x, 9, solver = "anls", init = list(w = w[, 1:9] + 0.01, h = h[1:9, ] + 0.01))
+  expect_gt(stuck$relative_error, 0.1)
+  fit <- nmf(x, 9, init = stuck[c("w", "h")])
+  expect_lt(fit$relative_error, 1e-4)
+  expect_false(is.unsorted(rev(fit$trace$objective[-(1:12)])))
+  expect_lt(nmf(t(x), 9, init = list(w = t(stuck$h), h = t(stuck$w)))$relative_error, 1e-4)
+})
+
 test_that("bad searches are refused by name", {
   expect_refusal(nmf(volcano, 2, search = "annealing"), "`search` must")
   expect_refusal(swarm_search(inertia = -1), "`inertia` must")
