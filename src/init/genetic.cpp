@@ -21,6 +21,7 @@ class Search {
         genes_(gram.rank()),
         population_(Factor<double>::zeros(settings.population, genes_)),
         children_(Factor<double>::zeros(settings.population, genes_)),
+        slopes_(population_.block_size()),
         errors_(population_.blocks() * kLanes),
         order_(settings.population),
         wheel_(settings.population),
@@ -35,13 +36,12 @@ class Search {
     turn_wheel();
     children_.paste(0, population_, best_, 1);
     for (Index child = 1; child < children_.size(); child += 2) {
-      const Index mother = select();
-      const Index father = select();
+      const double* const parents[] = {&population_(select(), 0), &population_(select(), 0)};
       choose_swaps();
-      for (Index r = 0; r < genes_; ++r) {
-        children_(child, r) = population_(swaps_[r] != 0 ? father : mother, r);
-        if (child + 1 == children_.size()) continue;
-        children_(child + 1, r) = population_(swaps_[r] != 0 ? mother : father, r);
+      for (int twin = 0; twin < 2 && child + twin < children_.size(); ++twin) {
+        double* const genes = &children_(child + twin, 0);
+        for (Index r = 0; r < genes_; ++r)
+          genes[r * kLanes] = parents[swaps_[r] ^ twin][r * kLanes];
       }
     }
     mutate();
@@ -57,16 +57,17 @@ class Search {
   }
 
   void evaluate() {
-    Vector fitted(population_.block_size());
     for (Index b = 0; b < population_.blocks(); ++b) {
       const double* const genes = population_.block(b);
-      std::fill(fitted.begin(), fitted.end(), 0);
-      kernels<double>().contract(genes, genes_, gram_.block(0), genes_, fitted.data());
-      double* const errors = &errors_[b * kLanes];
-      std::fill_n(errors, kLanes, 0);
-      for (Index at = 0; at < length(fitted); ++at) {
-        errors[at % kLanes] += genes[at] * (fitted[at] - 2 * products_[at / kLanes]);
+      for (Index r = 0; r < genes_; ++r)
+        std::fill_n(&slopes_[r * kLanes], kLanes, -2 * products_[r]);
+      kernels<double>().contract(genes, genes_, gram_.block(0), genes_, slopes_.data());
+      double errors[kLanes] = {};
+      for (Index at = 0; at < length(slopes_); at += kLanes) {
+        for (Index lane = 0; lane < kLanes; ++lane)
+          errors[lane] += genes[at + lane] * slopes_[at + lane];
       }
+      std::copy_n(errors, kLanes, &errors_[b * kLanes]);
     }
     best_ = std::min_element(errors_.data(), errors_.data() + population_.size()) - errors_.data();
   }
@@ -75,21 +76,30 @@ class Search {
   // n has the chance (pressure - (i - 1) (2 pressure - 2) / (n - 1)) / n.
   void turn_wheel() {
     const Index size = population_.size();
-    std::iota(order_.begin(), order_.end(), 0);
-    std::sort(order_.begin(), order_.end(), [&](Index a, Index b) {
-      return std::pair(errors_[a], a) < std::pair(errors_[b], b);
-    });
-    const double fall = (2 * settings_.pressure - 2) / static_cast<double>(size - 1);
-    for (Index i = 0; i < size; ++i) {
-      wheel_[i] = settings_.by_rank ? settings_.pressure - static_cast<double>(i) * fall
-                                    : errors_[order_.back()] - errors_[order_[i]];
+    if (settings_.by_rank) {
+      std::iota(order_.begin(), order_.end(), 0);
+      std::sort(order_.begin(), order_.end(), [&](Index a, Index b) {
+        return std::pair(errors_[a], a) < std::pair(errors_[b], b);
+      });
+      const double fall = (2 * settings_.pressure - 2) / static_cast<double>(size - 1);
+      for (Index i = 0; i < size; ++i) {
+        wheel_[order_[i]] = settings_.pressure - static_cast<double>(i) * fall;
+      }
+    } else {
+      const double worst = *std::max_element(errors_.data(), errors_.data() + size);
+      for (Index i = 0; i < size; ++i) wheel_[i] = worst - errors_[i];
     }
     std::partial_sum(wheel_.begin(), wheel_.end(), wheel_.begin());
   }
 
+  // Unlike std::lower_bound, this has no branch that the ball's place could mispredict.
   Index select() {
     const double ball = random_.uniform() * wheel_.back();
-    return order_[std::lower_bound(wheel_.begin(), wheel_.end(), ball) - wheel_.begin()];
+    Index first = 0;
+    for (Index left = length(wheel_); left > 1; left -= left / 2) {
+      first += static_cast<Index>(wheel_[first + left / 2 - 1] < ball) * (left / 2);
+    }
+    return first;
   }
 
   // Which genes two children exchange.
@@ -97,14 +107,14 @@ class Search {
     swaps_.assign(genes_, 0);
     if (random_.uniform() >= settings_.crossover_rate) return;
     if (settings_.points == 0) {
-      for (char& swap : swaps_) swap = static_cast<char>(random_.bits() >> 63);
+      for (int& swap : swaps_) swap = static_cast<int>(random_.bits() >> 63);
       return;
     }
     for (Index i = 0; i < std::min(settings_.points, length(cuts_)); ++i) {
       std::swap(cuts_[i], cuts_[i + random_.below(length(cuts_) - i)]);
       swaps_[cuts_[i]] = 1;
     }
-    std::partial_sum(swaps_.begin(), swaps_.end(), swaps_.begin(), std::not_equal_to<>());
+    std::partial_sum(swaps_.begin(), swaps_.end(), swaps_.begin(), std::bit_xor<>());
   }
 
   // Skips from one mutation to the next, which saves a draw for every gene.
@@ -127,12 +137,13 @@ class Search {
   Index genes_;
   Factor<double> population_;
   Factor<double> children_;
+  Vector slopes_;  // G h - 2 b, for one block
   Vector errors_;  // less the column's sum of squares
   Index best_ = 0;
   std::vector<Index> order_;  // from the best individual to the worst
-  Vector wheel_;              // their chances, added up
+  Vector wheel_;              // the individuals' chances, added up
   std::vector<Index> cuts_;
-  std::vector<char> swaps_;
+  std::vector<int> swaps_;
 };
 
 }  // namespace

@@ -26,8 +26,10 @@ class BitSearch {
     branches_ = 0;
     branch(0, 0);
     bits = best_;
-    return branches_ < kMostBranches ? best_gain_ : flip(b, bits);
+    return was_cut_short() ? flip(b, bits) : best_gain_;
   }
+
+  bool was_cut_short() const { return branches_ >= kMostBranches; }
 
   // Flips single bits while that gains, and returns the gain of the result.
   double flip(const Vector& b, Vector& bits) const {
@@ -48,7 +50,7 @@ class BitSearch {
  private:
   static constexpr Index kMostBranches = 2000;
 
-  void branch(Index depth, double gain) {  // NOLINT(misc-no-recursion)
+  void branch(Index depth, double gain) {
     if (gain > best_gain_) {
       best_gain_ = gain;
       best_ = path_;
@@ -96,8 +98,9 @@ Vector improve_bits(const Data& data, Side side, const Factor<double>& other, Fa
         b[r] = products(item, r) / unit;
         kept[r] = own(item, r);
       }
-      const double kept_gain = search.flip(b, kept);
       const double found_gain = search.solve(b, found);
+      const bool may_keep = side == Side::rows || search.was_cut_short();
+      const double kept_gain = may_keep ? search.flip(b, kept) : found_gain;
       const bool takes = side == Side::rows ? found_gain > kept_gain : found_gain >= kept_gain;
       for (Index r = 0; r < rank; ++r) own(item, r) = takes ? found[r] : kept[r];
       gains[item] = std::max(kept_gain, found_gain) * unit * unit;

@@ -15,16 +15,31 @@
 namespace nonneg {
 namespace {
 
-// The t for which the values above it exceed it by 1 in all (Michelot, 1986).
-double simplex_threshold(Vector values) {
-  for (;;) {
-    const auto count = static_cast<double>(values.size());
-    const double threshold = (std::reduce(values.begin(), values.end()) - 1) / count;
-    const auto end =
-        std::remove_if(values.begin(), values.end(), [&](double v) { return v < threshold; });
-    if (end == values.end() || end == values.begin()) return threshold;
-    values.erase(end, values.end());
+// A column's share in one component: where it is, and where a free step would take it.
+struct Share {
+  Index column;
+  double now;
+  double target;
+};
+
+// The t by which the targets exceed it by 1 in all. Of only some shares, it is a lower bound.
+double level(const Share* begin, const Share* end) {
+  const auto add = [](double sum, const Share& share) { return sum + share.target; };
+  return (std::accumulate(begin, end, 0.0, add) - 1) / static_cast<double>(end - begin);
+}
+
+// Moves the targets to the nearest point of the simplex (Michelot, 1986).
+void project(std::vector<Share>& shares) {
+  double top = -HUGE_VAL;
+  for (const Share& share : shares) top = std::max(top, share.target);
+  for (Share& share : shares) share.target -= top;  // or a long step would round the 1 away
+  Share* const begin = shares.data();
+  double cut = 0;
+  for (Share *end = begin + shares.size(), *before = nullptr; end != before;) {
+    cut = level(begin, before = end);
+    end = std::partition(begin, end, [=](const Share& share) { return share.target >= cut; });
   }
+  for (Share& share : shares) share.target = std::max(share.target - cut, 0.0);
 }
 
 Terms ridge_terms(const Matrix& gram, double ridge) {
@@ -132,24 +147,40 @@ class Convex final : public Model {
         trial_.m(j, r) = 1 / lengths_[j];
         return;
       }
-      const double step = 1 / (curvature_ * scores(r, r));
-      Vector targets(nonzero_.size());
-      std::transform(nonzero_.begin(), nonzero_.end(), targets.begin(), [&](Index j) {
-        return lengths_[j] * m(j, r) - step * gradient(j, r) / lengths_[j];
-      });
-      const double top = *std::max_element(targets.begin(), targets.end());
-      for (double& target : targets) target -= top;  // or a long step would round the 1 away
-      const double threshold = simplex_threshold(targets);
+      std::vector<Share> shares = candidates(m, gradient, r, 1 / (curvature_ * scores(r, r)));
+      project(shares);
       double squares = 0;
-      for (Index i = 0; i < length(nonzero_); ++i) {
-        const Index j = nonzero_[i];
-        const double share = std::max(targets[i] - threshold, 0.0);
-        trial_.m(j, r) = share / lengths_[j];
-        squares += (share - lengths_[j] * m(j, r)) * (share - lengths_[j] * m(j, r));
+      for (const Share& share : shares) {
+        trial_.m(share.column, r) = share.target / lengths_[share.column];
+        squares += (share.target - share.now) * (share.target - share.now);
       }
       distances[r] = scores(r, r) * squares;
     });
     return std::accumulate(distances.begin(), distances.end(), 0.0);
+  }
+
+  // The columns that a component uses, which are few, and those that could join them.
+  std::vector<Share> candidates(const Factor<double>& m, const Factor<double>& gradient, Index r,
+                                double step) const {
+    std::vector<Share> shares;
+    const auto add_where = [&](const auto& joins) {
+      for (Index b = 0; b < m.blocks(); ++b) {
+        const double* const values = m.block(b) + r * kLanes;
+        const double* const slopes = gradient.block(b) + r * kLanes;
+        const double* const sizes = &lengths_[b * kLanes];
+        for (Index lane = 0, lanes = m.lanes(b); lane < lanes; ++lane) {
+          if (!joins(values[lane], slopes[lane], sizes[lane])) continue;
+          const double now = sizes[lane] * values[lane];
+          shares.push_back({b * kLanes + lane, now, now - step * slopes[lane] / sizes[lane]});
+        }
+      }
+    };
+    add_where([](double value, double, double) { return value != 0; });
+    const double steep = -level(shares.data(), shares.data() + shares.size()) / step;
+    add_where([=](double value, double slope, double size) {
+      return slope < steep * size && value == 0 && size > 0;
+    });
+    return shares;
   }
 
   const Data& data_;

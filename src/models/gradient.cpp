@@ -14,41 +14,45 @@ namespace {
 
 using Items = Factor<double>;
 
-// Half of one side's objective: the sum over its items of h'Gh / 2 - b'h, and half the terms.
+double positive_part(double value) { return (value + std::abs(value)) / 2; }
+
+// What a move does to the objective.
+struct Trial {
+  double linear = 0;
+  double curvature = 0;
+  double squares = 0;  // of the move itself
+
+  double change() const { return linear + curvature / 2; }
+  bool suffices() const { return change() <= 0.01 * linear; }
+};
+
+// Half of one side's objective: the sum over its items of h'Gh / 2 - b'h, and half the terms. It
+// moves h, and keeps the gradient there.
 class Quadratic {
  public:
-  Quadratic(const Data& data, Side side, const Items& other, const Matrix& gram, Terms terms,
+  Quadratic(const Data& data, Side side, Items& h, const Items& other, Matrix gram, Terms terms,
             const Workers& workers)
       : terms_(std::move(terms)),
         workers_(workers),
-        shared_(data.summary().complete),
-        gram_(gram),
-        b_(data.size(side), other.rank()),
-        grams_(shared_ ? 0 : b_.size(), pair_count(other.rank())) {
-    const Visitor<double> keep = [&](const BlockSums<double>& sums) {
-      std::copy_n(sums.first, b_.block_size(), b_.block(sums.block));
-      if (!shared_) std::copy_n(sums.second, grams_.block_size(), grams_.block(sums.block));
-    };
-    const Request request = {shared_ ? Sums::product : Sums::quadratic, {}};
+        h_(h),
+        b_(h.size(), h.rank()),
+        gradient_(h.size(), h.rank()),
+        grams_(data.summary().complete ? 0 : h.size(), pair_count(h.rank())) {
+    for (Index r = 0; r < h.rank(); ++r) gram(r, r) += terms_.squares[r];
+    gram_ = Items(gram);
+    const Visitor<double> keep = [&](const BlockSums<double>& sums) { set_block(sums); };
+    const Request request = {shared() ? Sums::product : Sums::quadratic, {}};
     data.sums(side, other, Pass<double>{request, nullptr, workers, keep});
-    for (Index r = 0; r < b_.rank(); ++r) {
-      gram_(r, r) += terms_.squares[r];
-      for (Index i = 0; i < grams_.size(); ++i) grams_(i, pair_index(r, r)) += terms_.squares[r];
-    }
   }
-
-  // Of all but the absolutes.
-  Items gradient(const Items& h) const { return combine(times(h), b_, std::minus<>()); }
-  double curvature(const Items& move) const { return dot(move, times(move)); }
 
   // The largest sum of a row of any |G|.
   double curvature_bound() const {
     double bound = 0;
-    for (Index i = 0; i < (shared_ ? 1 : b_.size()); ++i) {
-      for (Index r = 0; r < b_.rank(); ++r) {
+    for (Index i = 0; i < (shared() ? 1 : h_.size()); ++i) {
+      for (Index r = 0; r < h_.rank(); ++r) {
         double sum = 0;
-        for (Index l = 0; l < b_.rank(); ++l) {
-          sum += std::abs(shared_ ? gram_(r, l) : grams_(i, pair_index(r, l)));
+        for (Index l = 0; l < h_.rank(); ++l) {
+          sum += std::abs(shared() ? gram_(r, l) : grams_(i, pair_index(r, l)));
         }
         bound = std::max(bound, sum);
       }
@@ -56,162 +60,192 @@ class Quadratic {
     return bound;
   }
 
-  // From h to where a step of this length ends, within the constraints.
-  Items move(const Items& h, const Items& gradient, double step) const {
-    return each_free(h, gradient, [&](double value, double slope, double absolute) {
-      const double up = std::max(value - step * (slope + absolute), 0.0);
-      const double down = terms_.any_sign ? std::min(value - step * (slope - absolute), 0.0) : 0;
-      return up + down - value;
-    });
-  }
+  Trial trial(double step) const { return measure(projected(step)); }
 
-  // The direction of a very short step.
-  Items tangent(const Items& h, const Items& gradient) const {
-    return each_free(h, gradient, [&](double value, double slope, double absolute) {
+  // Of the direction of a very short step.
+  Trial tangent() const {
+    return measure([any_sign = terms_.any_sign](double value, double slope, double absolute) {
       if (value != 0) return -slope - std::copysign(absolute, value);
-      return std::max(-slope - absolute, 0.0) +
-             (terms_.any_sign ? std::min(absolute - slope, 0.0) : 0);
+      return positive_part(-slope - absolute) - (any_sign ? positive_part(slope - absolute) : 0);
     });
   }
 
-  // The change that a move makes, but for its curvature.
-  double linear_change(const Items& h, const Items& gradient, const Items& move) const {
-    const Items absolutes = each_free(h, move, [](double value, double by, double absolute) {
-      return absolute * (std::abs(value + by) - std::abs(value));
+  void take(double step) {
+    for_moves(projected(step), [&](Index b, const double* move) {
+      add_product(b, move, gradient_.block(b));
+      std::transform(h_.block(b), h_.block(b + 1), move, h_.block(b), std::plus<>());
     });
-    return std::reduce(absolutes.block(0), absolutes.block(0) + padded_size(h),
-                       dot(gradient, move));
   }
 
-  // The loss, less the data's sum of squares, given the gradient and the Gram matrix of h.
-  double loss(const Items& h, const Items& gradient, const Matrix& own) const {
-    double value = dot(h, gradient) - dot(h, b_);
-    for (Index r = 0; r < h.rank(); ++r) value -= terms_.squares[r] * own(r, r);
+  // The loss, less the data's sum of squares, given the Gram matrix of h.
+  double loss(const Matrix& own) const {
+    double value = dot(h_, gradient_) - dot(h_, b_);
+    for (Index r = 0; r < h_.rank(); ++r) value -= terms_.squares[r] * own(r, r);
     return value;
   }
 
  private:
-  Items times(const Items& h) const {
-    if (shared_) return multiply(h, gram_, workers_);
-    Items result = Items::zeros(h.size(), h.rank());
-    const auto cost = static_cast<double>(4 * h.rank() * h.block_size());
-    for_blocks(workers_, h.blocks(), cost, [&](Index begin, Index end) {
-      for (Index b = begin; b < end; ++b) {
-        for (Index r = 0; r < h.rank(); ++r) {
-          double sums[kLanes] = {};
-          for (Index l = 0; l < h.rank(); ++l) {
-            const double* const gram = grams_.block(b) + pair_index(r, l) * kLanes;
-            const double* const values = h.block(b) + l * kLanes;
-            for (Index lane = 0; lane < kLanes; ++lane) sums[lane] += gram[lane] * values[lane];
-          }
-          std::copy_n(sums, kLanes, result.block(b) + r * kLanes);
-        }
-      }
-    });
-    return result;
-  }
+  // From a value to where a step of this length takes it, within the constraints.
+  struct Projected {
+    double step;
+    double signed_part;  // 1 if values may be negative, and otherwise 0
 
-  // entry(a's, b's, the weight of the absolute value), and 0 in the fixed components.
-  template <class Entry>
-  Items each_free(const Items& a, const Items& b, const Entry& entry) const {
-    Items result(a.size(), a.rank());
-    for (Index block = 0; block < a.blocks(); ++block) {
-      double* const out = result.block(block);
-      const double* const first = a.block(block);
-      const double* const second = b.block(block);
-      std::fill_n(out, terms_.first_free * kLanes, 0);
-      for (Index at = terms_.first_free * kLanes; at < a.block_size(); ++at) {
-        out[at] = entry(first[at], second[at], terms_.absolutes[at / kLanes]);
+    double operator()(double value, double slope, double absolute) const {
+      const double free = value - step * slope;
+      return positive_part(free - step * absolute) -
+             signed_part * positive_part(-free - step * absolute) - value;
+    }
+  };
+
+  Projected projected(double step) const { return {step, terms_.any_sign ? 1.0 : 0.0}; }
+  bool shared() const { return grams_.empty(); }
+
+  void set_block(const BlockSums<double>& sums) {
+    const Index b = sums.block;
+    std::copy_n(sums.first, b_.block_size(), b_.block(b));
+    if (!shared()) {
+      std::copy_n(sums.second, grams_.block_size(), grams_.block(b));
+      for (Index at = 0; at < h_.block_size(); ++at) {
+        const Index r = at / kLanes;
+        grams_.block(b)[pair_index(r, r) * kLanes + at % kLanes] += terms_.squares[r];
       }
     }
-    return result;
+    std::transform(b_.block(b), b_.block(b + 1), gradient_.block(b), std::negate<>());
+    add_product(b, h_.block(b), gradient_.block(b));
+  }
+
+  // out += G values, for the items of one block.
+  void add_product(Index b, const double* values, double* out) const {
+    const Index rank = h_.rank();
+    if (shared()) return kernels<double>().contract(values, rank, gram_.block(0), rank, out);
+    for (Index r = 0; r < rank; ++r) {
+      double sums[kLanes];
+      std::copy_n(out + r * kLanes, kLanes, sums);
+      for (Index l = 0; l < rank; ++l) {
+        const double* const gram = grams_.block(b) + pair_index(r, l) * kLanes;
+        const double* const own = values + l * kLanes;
+        for (Index lane = 0; lane < kLanes; ++lane) sums[lane] += gram[lane] * own[lane];
+      }
+      std::copy_n(sums, kLanes, out + r * kLanes);
+    }
+  }
+
+  // Calls use(block, its move), where entry(value, slope, the weight of the absolute value) is each
+  // free entry's move. Whole moves are never stored: a search tries too many.
+  template <class Entry, class Use>
+  void for_moves(const Entry& entry, const Use& use) const {
+    const auto cost = static_cast<double>((h_.rank() + 20) * h_.block_size());
+    for_blocks(workers_, h_.blocks(), cost, [&](Index begin, Index end) {
+      Vector move(h_.block_size());
+      for (Index b = begin; b < end; ++b) {
+        for (Index r = terms_.first_free; r < h_.rank(); ++r) {
+          const double* const values = h_.block(b) + r * kLanes;
+          const double* const slopes = gradient_.block(b) + r * kLanes;
+          const double absolute = terms_.absolutes[r];
+          double by[kLanes];
+          for (Index lane = 0; lane < kLanes; ++lane) {
+            by[lane] = entry(values[lane], slopes[lane], absolute);
+          }
+          std::copy_n(by, kLanes, &move[r * kLanes]);
+        }
+        use(b, move.data());
+      }
+    });
+  }
+
+  template <class Entry>
+  Trial measure(const Entry& entry) const {
+    std::vector<Trial> parts(h_.blocks());
+    for_moves(entry, [&](Index b, const double* move) { parts[b] = measure_block(b, move); });
+    return std::accumulate(parts.begin(), parts.end(), Trial(), [](Trial a, Trial b) {
+      return Trial{a.linear + b.linear, a.curvature + b.curvature, a.squares + b.squares};
+    });
+  }
+
+  Trial measure_block(Index b, const double* move) const {
+    Vector product(h_.block_size());
+    add_product(b, move, product.data());
+    double linear[kLanes] = {};
+    double curvature[kLanes] = {};
+    double squares[kLanes] = {};
+    for (Index r = 0; r < h_.rank(); ++r) {
+      const double* const by = move + r * kLanes;
+      const double* const values = h_.block(b) + r * kLanes;
+      const double* const slopes = gradient_.block(b) + r * kLanes;
+      const double* const curved = &product[r * kLanes];
+      const double absolute = terms_.absolutes[r];
+      for (Index lane = 0; lane < kLanes; ++lane) {
+        const double growth = std::abs(values[lane] + by[lane]) - std::abs(values[lane]);
+        linear[lane] += slopes[lane] * by[lane] + absolute * growth;
+        curvature[lane] += by[lane] * curved[lane];
+        squares[lane] += by[lane] * by[lane];
+      }
+    }
+    const auto total = [](const double* lanes) { return std::reduce(lanes, lanes + kLanes); };
+    return {total(linear), total(curvature), total(squares)};
   }
 
   Terms terms_;
   Workers workers_;
-  bool shared_;
-  Matrix gram_;
+  Items& h_;
   Items b_;
-  Items grams_;  // of each item, unless they share one
+  Items gradient_;  // of all but the absolutes
+  Items grams_;     // of each item, unless they share one
+  Items gram_;
 };
 
-// The steps that start at one point.
-class Path {
- public:
-  Path(const Quadratic& quadratic, const Items& h, const Items& gradient)
-      : quadratic_(quadratic), h_(h), gradient_(gradient) {}
+constexpr int kMostTurns = 20;
 
-  // Lin's Algorithm 4: the last length, times or over 10 until it is the longest that gains at
-  // least 1% of what its slope promises.
-  double armijo(double step) const {
-    Trial trial = at(step);
-    if (!trial.suffices()) {
-      for (int turn = 0; turn < kMostTurns && !trial.suffices(); ++turn) trial = at(step /= 10);
-      return step;
-    }
-    for (int turn = 0; turn < kMostTurns; ++turn, step *= 10) {
-      const Trial longer = at(10 * step);
-      if (!longer.suffices() || longer.linear == trial.linear) break;
-      trial = longer;
+// Lin's Algorithm 4: the last length, times or over 10 until it is the longest that gains at least
+// 1% of what its slope promises.
+double armijo(const Quadratic& quadratic, double step) {
+  Trial trial = quadratic.trial(step);
+  if (!trial.suffices()) {
+    for (int turn = 0; turn < kMostTurns && !trial.suffices(); ++turn) {
+      trial = quadratic.trial(step /= 10);
     }
     return step;
   }
+  for (int turn = 0; turn < kMostTurns; ++turn, step *= 10) {
+    const Trial longer = quadratic.trial(10 * step);
+    if (!longer.suffices() || longer.linear == trial.linear) break;
+    trial = longer;
+  }
+  return step;
+}
 
-  // The lowest point of the parabola that the objective follows until it meets a bound.
-  double parabola() const { return descending(vertex()); }
+// The lowest point of the parabola that the objective follows until it meets a bound.
+double vertex(const Quadratic& quadratic) {
+  const Trial tangent = quadratic.tangent();
+  return tangent.curvature > 0 ? tangent.squares / tangent.curvature : 0;
+}
 
-  double golden_section() const {
-    constexpr double kRatio = 0.6180339887498949;
-    double low = 0;
-    double high = 4 * vertex();
-    double left = at((1 - kRatio) * high).change();
-    double right = at(kRatio * high).change();
-    for (int turn = 0; turn < kMostTurns; ++turn) {
-      if (left <= right) {
-        high = low + kRatio * (high - low);
-        right = std::exchange(left, at(high - kRatio * (high - low)).change());
-      } else {
-        low = high - kRatio * (high - low);
-        left = std::exchange(right, at(low + kRatio * (high - low)).change());
-      }
+double golden_section(const Quadratic& quadratic) {
+  constexpr double kRatio = 0.6180339887498949;
+  const auto change = [&](double step) { return quadratic.trial(step).change(); };
+  double low = 0;
+  double high = 4 * vertex(quadratic);
+  double left = change((1 - kRatio) * high);
+  double right = change(kRatio * high);
+  for (int turn = 0; turn < kMostTurns; ++turn) {
+    if (left <= right) {
+      high = low + kRatio * (high - low);
+      right = std::exchange(left, change(high - kRatio * (high - low)));
+    } else {
+      low = high - kRatio * (high - low);
+      left = std::exchange(right, change(low + kRatio * (high - low)));
     }
-    return descending((low + high) / 2);
   }
+  return (low + high) / 2;
+}
 
- private:
-  static constexpr int kMostTurns = 20;
-
-  struct Trial {
-    double linear;
-    double curvature;
-
-    double change() const { return linear + curvature / 2; }
-    bool suffices() const { return change() <= 0.01 * linear; }
-  };
-
-  Trial at(double step) const {
-    const Items move = quadratic_.move(h_, gradient_, step);
-    return {quadratic_.linear_change(h_, gradient_, move), quadratic_.curvature(move)};
+// The projection can turn a good step into a rise.
+double descending(const Quadratic& quadratic, double step) {
+  for (int turn = 0; turn < 3 * kMostTurns; ++turn, step /= 2) {
+    if (quadratic.trial(step).change() <= 0) return step;
   }
-
-  double vertex() const {
-    const Items tangent = quadratic_.tangent(h_, gradient_);
-    const double curvature = quadratic_.curvature(tangent);
-    return curvature > 0 ? dot(tangent, tangent) / curvature : 0;
-  }
-
-  // The projection can turn a good step into a rise.
-  double descending(double step) const {
-    for (int turn = 0; turn < 3 * kMostTurns; ++turn, step /= 2) {
-      if (at(step).change() <= 0) return step;
-    }
-    return 0;
-  }
-
-  const Quadratic& quadratic_;
-  const Items& h_;
-  const Items& gradient_;
-};
+  return 0;
+}
 
 // Every step descends, so none is ever taken back.
 class ProjectedGradient final : public Model {
@@ -239,22 +273,18 @@ class ProjectedGradient final : public Model {
     using Rule = Solver::Rule;
     const Solver& solver = problem_.solver;
     const Moments& others = moments_[opposite(side)];
-    const Quadratic quadratic(*problem_.data, side, other, others.gram,
-                              problem_.terms(side, moments_[side], others), workers_);
+    Quadratic quadratic(*problem_.data, side, own, other, others.gram,
+                        problem_.terms(side, moments_[side], others), workers_);
     const double bound = quadratic.curvature_bound();
     double step = bound > 0 ? solver.step_size / bound : 0;
-    Items gradient = quadratic.gradient(own);
     for (Index turn = 0; turn < solver.inner_steps; ++turn) {
-      workers_.watch().poll();
-      const Path path(quadratic, own, gradient);
-      if (solver.rule == Rule::armijo) step = path.armijo(step);
-      if (solver.rule == Rule::parabola) step = path.parabola();
-      if (solver.rule == Rule::golden) step = path.golden_section();
-      own = combine(own, quadratic.move(own, gradient, step), std::plus<>());
-      gradient = quadratic.gradient(own);
+      if (solver.rule == Rule::armijo) step = armijo(quadratic, step);
+      if (solver.rule == Rule::parabola) step = descending(quadratic, vertex(quadratic));
+      if (solver.rule == Rule::golden) step = descending(quadratic, golden_section(quadratic));
+      quadratic.take(step);
     }
     moments_[side] = problem_.penalty.moments(own, workers_);
-    return problem_.data->summary().squares + quadratic.loss(own, gradient, moments_[side].gram);
+    return problem_.data->summary().squares + quadratic.loss(moments_[side].gram);
   }
 
   const Problem& problem_;
