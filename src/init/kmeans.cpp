@@ -1,4 +1,4 @@
-// Lloyd's algorithm from the seeding of k-means++ (Arthur and Vassilvitskii, 2007).
+// Lloyd's algorithm from the greedy seeding of k-means++ (Arthur and Vassilvitskii, 2007).
 #include "init/kmeans.h"
 
 #include <limits>
@@ -10,34 +10,109 @@
 namespace nonneg {
 namespace {
 
+// Centres have an item for each dimension. These are their -|centre|^2 / 2.
+std::vector<float> offsets_of(const Factor<float>& centres) {
+  std::vector<float> offsets(centres.rank());
+  for (Index c = 0; c < centres.rank(); ++c) {
+    for (Index d = 0; d < centres.size(); ++d) offsets[c] -= centres(d, c) * centres(d, c) / 2;
+  }
+  return offsets;
+}
+
+// (|point|^2 - |point - centre|^2) / 2, for one block of points and each centre.
+void write_closeness(const float* points, const Factor<float>& centres,
+                     const std::vector<float>& offsets, float* out) {
+  for (Index c = 0; c < centres.rank(); ++c) std::fill_n(out + c * kLanes, kLanes, offsets[c]);
+  kernels<float>().contract(points, centres.size(), centres.block(0), centres.rank(), out);
+}
+
+// Draws some candidates for each centre, by their squared distances from the earlier centres, and
+// takes the one that lowers those most. A single draw often leaves a small cluster without any.
+class Seeding {
+ public:
+  Seeding(const Factor<float>& points, Random random)
+      : points_(points),
+        random_(random),
+        squares_(points.blocks() * kLanes),
+        nearest_(squares_.size()),
+        sums_(points.blocks()),
+        distances_(points.size(), kCandidates) {
+    for (Index i = 0; i < points.size(); ++i) {
+      for (Index d = 0; d < points.rank(); ++d) squares_[i] += points(i, d) * points(i, d);
+    }
+    std::fill_n(nearest_.begin(), points.size(), std::numeric_limits<float>::max());
+  }
+
+  Factor<float> centres(Index count) {
+    Factor<float> centres(points_.rank(), count);
+    Factor<float> candidates(points_.rank(), kCandidates);
+    for (Index c = 0; c < count; ++c) {
+      const Index first = random_.below(points_.size());
+      for (Index t = 0; t < kCandidates; ++t) {
+        const Index chosen = c == 0 ? first : draw();
+        for (Index d = 0; d < points_.rank(); ++d) candidates(d, t) = points_(chosen, d);
+      }
+      const Index best = take_best(candidates);
+      for (Index d = 0; d < points_.rank(); ++d) centres(d, c) = candidates(d, best);
+    }
+    return centres;
+  }
+
+ private:
+  static constexpr Index kCandidates = 5;
+
+  Index draw() {
+    double left = random_.uniform() * sums_.back();
+    const Index b = std::lower_bound(sums_.begin(), sums_.end(), left) - sums_.begin();
+    if (b > 0) left -= sums_[b - 1];
+    Index chosen = b * kLanes;
+    for (; chosen < b * kLanes + points_.lanes(b) - 1 && left > nearest_[chosen]; ++chosen) {
+      left -= nearest_[chosen];
+    }
+    return chosen;
+  }
+
+  Index take_best(const Factor<float>& candidates) {
+    const std::vector<float> offsets = offsets_of(candidates);
+    Matrix totals(points_.blocks(), kCandidates);
+    for (Index b = 0; b < points_.blocks(); ++b) {
+      write_closeness(points_.block(b), candidates, offsets, distances_.block(b));
+      for (Index t = 0; t < kCandidates; ++t) {
+        float* const own = distances_.block(b) + t * kLanes;
+        float least[kLanes];
+        for (Index lane = 0; lane < kLanes; ++lane) {
+          const float distance = std::abs(squares_[b * kLanes + lane] - 2 * own[lane]);
+          const float before = nearest_[b * kLanes + lane];
+          least[lane] = distance < before ? distance : before;
+        }
+        std::copy_n(least, kLanes, own);
+        totals(b, t) = (b > 0 ? totals(b - 1, t) : 0) + std::reduce(least, least + kLanes);
+      }
+    }
+    const Index last = points_.blocks() - 1;
+    Index best = 0;
+    for (Index t = 1; t < kCandidates; ++t) {
+      if (totals(last, t) < totals(last, best)) best = t;
+    }
+    sums_.assign(totals.column(best), totals.column(best + 1));
+    for (Index b = 0; b <= last; ++b) {
+      std::copy_n(distances_.block(b) + best * kLanes, kLanes, &nearest_[b * kLanes]);
+    }
+    return best;
+  }
+
+  const Factor<float>& points_;
+  Random random_;
+  std::vector<float> squares_;
+  std::vector<float> nearest_;  // the squared distance to the nearest centre
+  Vector sums_;                 // of those, up to the end of each block
+  Factor<float> distances_;     // what they would be with each candidate
+};
+
 class Clustering {
  public:
   Clustering(const Factor<float>& points, Index clusters, Random random)
-      : centres_(Factor<float>::zeros(points.rank(), clusters)) {
-    const Index dimensions = points.rank();
-    std::vector<float> nearest(points.blocks() * kLanes, std::numeric_limits<float>::max());
-    Index chosen = random.below(points.size());
-    for (Index c = 0; c < clusters; ++c) {
-      for (Index d = 0; d < dimensions; ++d) centres_(d, c) = points(chosen, d);
-      for (Index b = 0; b < points.blocks(); ++b) {
-        float distances[kLanes] = {};
-        for (Index d = 0; d < dimensions; ++d) {
-          const float* const values = points.block(b) + d * kLanes;
-          const float centre = centres_(d, c);
-          for (Index lane = 0; lane < kLanes; ++lane) {
-            distances[lane] += (values[lane] - centre) * (values[lane] - centre);
-          }
-        }
-        float* const own = &nearest[b * kLanes];
-        for (Index lane = 0; lane < kLanes; ++lane)
-          own[lane] = std::min(own[lane], distances[lane]);
-      }
-      double left = random.uniform() * std::reduce(&nearest[0], &nearest[0] + points.size(), 0.0);
-      for (chosen = 0; chosen < points.size() - 1 && left > nearest[chosen]; ++chosen) {
-        left -= nearest[chosen];
-      }
-    }
-  }
+      : centres_(Seeding(points, random).centres(clusters)) {}
 
   // Until hardly a point changes its cluster.
   void iterate(const Factor<float>& points, Index most, const Workers& workers) {
@@ -63,19 +138,14 @@ class Clustering {
   // Returns how many points moved.
   Index assign(const Factor<float>& points, Factor<float>& members, const Workers& workers) {
     const Index clusters = centres_.rank();
-    std::vector<float> offsets(clusters);
-    for (Index c = 0; c < clusters; ++c) {
-      for (Index d = 0; d < points.rank(); ++d) offsets[c] -= centres_(d, c) * centres_(d, c) / 2;
-    }
+    const std::vector<float> offsets = offsets_of(centres_);
     Vector gains(points.blocks());
     std::vector<Index> moved(points.blocks());
     const auto cost = static_cast<double>(clusters * (points.block_size() + 4 * kLanes));
     for_blocks(workers, points.blocks(), cost, [&](Index begin, Index end) {
       for (Index b = begin; b < end; ++b) {
         float* const scores = members.block(b);
-        for (Index c = 0; c < clusters; ++c) std::fill_n(scores + c * kLanes, kLanes, offsets[c]);
-        kernels<float>().contract(points.block(b), points.rank(), centres_.block(0), clusters,
-                                  scores);
+        write_closeness(points.block(b), centres_, offsets, scores);
         float top[kLanes];
         float best[kLanes];
         kernels<float>().largest(scores, clusters, top, best);
@@ -92,7 +162,7 @@ class Clustering {
     return std::accumulate(moved.begin(), moved.end(), Index{0});
   }
 
-  Factor<float> centres_;  // with an item for each dimension
+  Factor<float> centres_;
 };
 
 // Evenly spaced points, enough to tell a good seeding from a bad one.
