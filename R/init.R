@@ -14,9 +14,15 @@
 #' solver, which never leaves a zero, the zeros are first lifted. `"nndsvd"`, `"ica"` and `"svd"`
 #' are deterministic, so any further `starts` are random.
 #'
+#' In our benchmark, the default solver ends within about 1% of the same objective from all of them,
+#' given the same time. `"nndsvd"` is most often the lowest for [nmf()]. For [snmf()], `"kmeans"` is
+#' level with `"svd"`, and cheaper on large data. Those two are `"auto"`. Several `starts` tend to
+#' gain more than another kind of start.
+#'
 #' @param of `"samples"` or `"features"`: which to cluster.
 #' @param by `"distance"`, or `"direction"` to scale each item to length 1 first.
-#' @param tries A whole number of k-means++ seedings, of which the most promising is run to the end.
+#' @param tries A whole number of greedy k-means++ seedings, of which the most promising is run to
+#'   the end.
 #' @param offset A non-negative number, added to every indicator.
 #' @return A list of class `nonneg_init`, for the `init` of a matrix model.
 #' @references
@@ -50,7 +56,8 @@ kmeans_init <- function(of = "samples", by = "distance", tries = 10, offset = 0.
 #' parallel. The genes are real numbers, and the best individual always survives.
 #'
 #' It is here for comparison. The basis is random, so even the exact scores for it say little about
-#' the data: this start costs far more than `"kmeans"`, and does not end lower.
+#' the data. In our benchmark it does not beat `"kmeans"` or `"nndsvd"` in the same time. A short
+#' search ends about where `"random"` does, and a long one can take longer than a whole default fit.
 #'
 #' @param population,generations Whole numbers: how many individuals each search has, and how many
 #'   times they breed.

@@ -11,7 +11,9 @@
 #' components that die. Under least squares and Lp its steps are coordinate descent, or exact
 #' solves when the components are nearly parallel. Under a beta-divergence they are multiplicative.
 #' It first refines a computed start on the data's leading singular vectors, which is far cheaper
-#' than on the data; those steps are not counted as iterations.
+#' than on the data; those steps are not counted as iterations. If a least-squares fit of complete
+#' data converges with a component that the others could stand in for, that one starts again from
+#' the residuals.
 #'
 #' Sparse input is never made dense as a whole. Under `"frobenius"` and `"kl"` an iteration touches
 #' only the non-zeros; under other losses it visits every cell, a block at a time.
@@ -33,7 +35,7 @@
 #'   called `"irls"`. The others run as published, without extrapolation: `"mu"`, the multiplicative
 #'   updates; for least squares, `"pg"` or [pg_solver()], and `"anls"`, which solves each half
 #'   iteration exactly; for Lp, `"ogm"` or [ogm_solver()].
-#' @param init How to start. `"auto"` is `"nndsvd"` for `nmf()` and k-means for `snmf()`. The
+#' @param init How to start. `"auto"` is `"nndsvd"` for `nmf()` and `"kmeans"` for `snmf()`. The
 #'   [starts][kmeans_init] also include `"random"`, `"ica"` and `"genetic"`. A list with the
 #'   matrices `w`, `h` or both is used as given. An earlier fit goes on from where it stopped, with
 #'   its own `loss`, `samples`, `solver`, `ridge`, `penalty` and `fixed` unless you give others.

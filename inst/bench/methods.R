@@ -94,7 +94,7 @@ searches <- function() {
   }))
 }
 
-# The same iterations from the same start. The NMF package adds a small constant in its updates, so
+# The same iterations from the same start. The NMF package also rescales the basis as it goes, so
 # the errors agree only closely.
 multiplicative <- function() {
   suppressPackageStartupMessages(library(NMF))
