@@ -27,8 +27,8 @@ One on the basis exchanges \eqn{w_k} and \eqn{h_k}, and one on both adds the two
 
 Under least squares, \eqn{s_2} is the observed fraction of the cells, and \eqn{s_1} is the least
 value at which \code{l1 = 1} makes all of that factor zero at the start. Under a loss of degree
-\eqn{d} (the \eqn{\beta} or \eqn{p}), both are multiplied by \eqn{s^{d - 2}}, where \eqn{s} is the
-data's root mean square. A fit keeps them as \code{fit$settings$l1_scale} and \verb{$l2_scale}. \code{ridge}
+\eqn{d} (the \eqn{\beta} or \eqn{p}), both are multiplied by \eqn{s^{d - 2}}, where \eqn{s} is
+the data's root mean square. A fit keeps them as \code{fit$settings$l1_scale} and \verb{$l2_scale}. \code{ridge}
 adds \code{ridge} \eqn{\times s_2 \sum_k \|w_k\|_2^2 \|h_k\|_2^2} in the same way.
 
 A component that the penalty removes stays removed, and is returned as zeros.

@@ -21,7 +21,8 @@ otherwise taken in order. Use this when the whole would not fit in memory.}
 
 \item{...}{Not used.}
 
-\item{x}{The data that was fitted, in any form that the fitting function takes. Names are matched.}
+\item{x}{The data that was fitted, in any form that the fitting function takes. Names are
+matched.}
 }
 \value{
 \code{fitted()} gives a matrix or array, or a vector with a value for each row of \code{at}.

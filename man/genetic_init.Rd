@@ -47,7 +47,8 @@ parallel. The genes are real numbers, and the best individual always survives.
 }
 \details{
 It is here for comparison. The basis is random, so even the exact scores for it say little about
-the data: this start costs far more than \code{"kmeans"}, and does not end lower.
+the data. In our benchmark it does not beat \code{"kmeans"} or \code{"nndsvd"} in the same time. A short
+search ends about where \code{"random"} does, and a long one can take longer than a whole default fit.
 }
 \examples{
 set.seed(1)

@@ -11,7 +11,8 @@ kmeans_init(of = "samples", by = "distance", tries = 10, offset = 0.2)
 
 \item{by}{\code{"distance"}, or \code{"direction"} to scale each item to length 1 first.}
 
-\item{tries}{A whole number of k-means++ seedings, of which the most promising is run to the end.}
+\item{tries}{A whole number of greedy k-means++ seedings, of which the most promising is run to
+the end.}
 
 \item{offset}{A non-negative number, added to every indicator.}
 }
@@ -35,6 +36,11 @@ jitter. The clusters are found on the leading \code{rank} singular vectors.
 Where a start gives one factor, the other is its least-squares solution. For a multiplicative
 solver, which never leaves a zero, the zeros are first lifted. \code{"nndsvd"}, \code{"ica"} and \code{"svd"}
 are deterministic, so any further \code{starts} are random.
+
+In our benchmark, the default solver ends within about 1\% of the same objective from all of them,
+given the same time. \code{"nndsvd"} is most often the lowest for \code{\link[=nmf]{nmf()}}. For \code{\link[=snmf]{snmf()}}, \code{"kmeans"} is
+level with \code{"svd"}, and cheaper on large data. Those two are \code{"auto"}. Several \code{starts} tend to
+gain more than another kind of start.
 }
 \examples{
 set.seed(1)

@@ -41,20 +41,21 @@ updates; for least squares, \code{"pg"} or \code{\link[=pg_solver]{pg_solver()}}
 iteration exactly; for Lp, \code{"ogm"} or \code{\link[=ogm_solver]{ogm_solver()}}.}
 
 \item{init}{How to start. \code{"auto"} is \code{"nndsvd"} for \code{nmf()} and \code{"kmeans"} for \code{snmf()}. The
-\link[=kmeans_init]{starts} also include \code{"random"}, \code{"ica"} and \code{"genetic"}. A list with the matrices
-\code{w}, \code{h} or both is used as given. An earlier fit goes on from where it stopped, with its own
-\code{loss}, \code{samples}, \code{solver}, \code{ridge}, \code{penalty} and \code{fixed} unless you give others.}
+\link[=kmeans_init]{starts} also include \code{"random"}, \code{"ica"} and \code{"genetic"}. A list with the
+matrices \code{w}, \code{h} or both is used as given. An earlier fit goes on from where it stopped, with
+its own \code{loss}, \code{samples}, \code{solver}, \code{ridge}, \code{penalty} and \code{fixed} unless you give others.}
 
 \item{starts}{A whole number of runs, made in parallel, of which the best is returned. The first
 has the start asked for. If that is deterministic, the others are random. The default is 1, or
 5 for a swarm.}
 
-\item{search}{\code{"restarts"} for independent runs, or \code{"swarm"} or \code{\link[=swarm_search]{swarm_search()}} to make them the
-particles of a swarm.}
+\item{search}{\code{"restarts"} for independent runs, or \code{"swarm"} or \code{\link[=swarm_search]{swarm_search()}} to make them
+the particles of a swarm.}
 
 \item{weights}{A non-negative matrix shaped like \code{x}, which is scaled to mean 1 over the observed
-entries. An entry of weight 0 is not observed. If \code{weights} is sparse, only its stored cells are
-ever visited. For an \code{x} from \code{\link[=as_tensor]{as_tensor()}}, it may be a vector with a number for each entry.}
+entries. An entry of weight 0 is not observed. If \code{weights} is sparse, only its stored cells
+are ever visited. For an \code{x} from \code{\link[=as_tensor]{as_tensor()}}, it may be a vector with a number for each
+entry.}
 
 \item{ridge}{A non-negative number: the strength of a penalty on the components' squared sizes,
 which keeps them bounded (see \code{\link[=elastic_net]{elastic_net()}} for the formula). The default is 0.001 times the
@@ -85,7 +86,9 @@ The default solver improves \code{h} and \code{w} in turn, extrapolates while th
 components that die. Under least squares and Lp its steps are coordinate descent, or exact
 solves when the components are nearly parallel. Under a beta-divergence they are multiplicative.
 It first refines a computed start on the data's leading singular vectors, which is far cheaper
-than on the data; those steps are not counted as iterations.
+than on the data; those steps are not counted as iterations. If a least-squares fit of complete
+data converges with a component that the others could stand in for, that one starts again from
+the residuals.
 
 Sparse input is never made dense as a whole. Under \code{"frobenius"} and \code{"kl"} an iteration touches
 only the non-zeros; under other losses it visits every cell, a block at a time.

@@ -17,16 +17,16 @@ A matrix model is always \code{x ~ w \%*\% h}. With samples in columns, \code{w}
 \item{\code{w}, \code{h}}{The factors, with the names of \code{x}. Fixed components come first, as they were
 given. The others are ordered by their size, with zero components last. Basis vectors have
 length 1 (sum 1 under the KL loss), and the scores carry the scale.}
-\item{\code{objective}, \code{loss_value}}{The weighted sum of the loss over the observed entries, with and
-without the penalties.}
+\item{\code{objective}, \code{loss_value}}{The weighted sum of the loss over the observed entries, with
+and without the penalties.}
 \item{\code{relative_error}}{The weighted Frobenius norm of the residuals over that of \code{x}, whatever
 the loss. It is 0 for an \code{x} of zeros.}
 \item{\code{iterations}, \code{converged}}{See \code{\link[=fit_control]{fit_control()}}.}
 \item{\code{trace}}{A data frame of \code{iteration}, \code{objective} and \code{seconds}. Its last row is exact.
 Earlier ones may be single-precision estimates, or bounds taken within the iteration.}
 \item{\code{starts}}{The final objective of each start; \code{NaN} if it failed.}
-\item{\code{unidentified}}{The \code{rows} and \code{columns} of \code{x} in which nothing was observed. They are 0 in
-their factor, and \code{NA} in what is computed from it.}
+\item{\code{unidentified}}{The \code{rows} and \code{columns} of \code{x} in which nothing was observed. They are 0
+in their factor, and \code{NA} in what is computed from it.}
 \item{\code{settings}}{The choices made, with every constant that was derived from the data.}
 \item{\code{format}}{The number of this layout.}
 }

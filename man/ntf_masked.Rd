@@ -35,10 +35,11 @@ R's L-BFGS-B, which takes no \code{\link[=tv_constraint]{tv_constraint()}}. \cod
 otherwise ADMM with extrapolation.}
 
 \item{init}{How to start. \code{"auto"} runs 4 to 16 random starts, more for a smaller problem, and
-drops all but the best within 28 iterations, which are not counted. \code{"random"} is one of them.
-\code{"svd"} takes the non-negative parts of each mode's singular vectors. A list of matrices, by
-mode, is used as given. An earlier fit goes on from where it stopped, with its own \code{smooth},
-\code{solver}, \code{ridge} and \code{fixed} unless you give others.}
+drops all but the best within 28 iterations, which are not counted. These take a stronger
+ridge where entries are very few. \code{"random"} is one random start. \code{"svd"} takes the
+non-negative parts of each mode's singular vectors. A list of matrices, by mode, is used as
+given. An earlier fit goes on from where it stopped, with its own \code{smooth}, \code{solver}, \code{ridge}
+and \code{fixed} unless you give others.}
 
 \item{starts}{A whole number of runs, made in parallel, of which the best is returned. The first
 has the start asked for. If that is deterministic, the others are random. The default is 1, or

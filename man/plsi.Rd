@@ -31,16 +31,16 @@ data frame, a \code{dfm} or a \code{DocumentTermMatrix}, and otherwise \code{"co
 published: it updates both matrices from one expectation step.}
 
 \item{init}{How to start. \code{"auto"} is \code{"nndsvd"} for \code{nmf()} and \code{"kmeans"} for \code{snmf()}. The
-\link[=kmeans_init]{starts} also include \code{"random"}, \code{"ica"} and \code{"genetic"}. A list with the matrices
-\code{w}, \code{h} or both is used as given. An earlier fit goes on from where it stopped, with its own
-\code{loss}, \code{samples}, \code{solver}, \code{ridge}, \code{penalty} and \code{fixed} unless you give others.}
+\link[=kmeans_init]{starts} also include \code{"random"}, \code{"ica"} and \code{"genetic"}. A list with the
+matrices \code{w}, \code{h} or both is used as given. An earlier fit goes on from where it stopped, with
+its own \code{loss}, \code{samples}, \code{solver}, \code{ridge}, \code{penalty} and \code{fixed} unless you give others.}
 
 \item{starts}{A whole number of runs, made in parallel, of which the best is returned. The first
 has the start asked for. If that is deterministic, the others are random. The default is 1, or
 5 for a swarm.}
 
-\item{search}{\code{"restarts"} for independent runs, or \code{"swarm"} or \code{\link[=swarm_search]{swarm_search()}} to make them the
-particles of a swarm.}
+\item{search}{\code{"restarts"} for independent runs, or \code{"swarm"} or \code{\link[=swarm_search]{swarm_search()}} to make them
+the particles of a swarm.}
 
 \item{fixed}{Known topics: \code{list(w = known)} with one in each column or, when the documents are
 in rows, \code{list(h = known)} with one in each row. They count in \code{rank}, and come first.}

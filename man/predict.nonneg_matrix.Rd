@@ -36,8 +36,8 @@ and a converged fit ends with this same solve, so the two agree on the data that
 }
 \details{
 Where the loss is not convex (\code{"is"}, a \code{beta} outside 1 to 2, or \code{p} below 1), the scores are a
-local minimum. Under \code{"kl"} and any lower \code{beta}, a feature that is 0 in every basis vector cannot
-be fitted, so it is ignored.
+local minimum. Under \code{"kl"} and any lower \code{beta}, a feature that is 0 in every basis vector
+cannot be fitted, so it is ignored.
 }
 \examples{
 fit <- nmf(USArrests[1:45, ], 2)

@@ -11,7 +11,7 @@ smooth_penalty(modes, strength = 0.01, cyclic = FALSE)
 
 \item{strength}{A non-negative number, or one for each of \code{modes}. \code{"holdout"} hides 15\% of the
 observed entries, takes the power of ten from 1e-4 to 100 that predicts them best, and fits all
-entries with it.}
+entries with it. If a smoothed mode has empty slices, it also hides a like pattern of slices.}
 
 \item{cyclic}{Whether the last level is a neighbour of the first, as with the hours of a day:
 \code{TRUE} or \code{FALSE}, one for each of \code{modes}, or the names of the cyclic ones.}
@@ -29,7 +29,8 @@ of unit length in a smoothed mode, that mode adds
 \deqn{\mathrm{strength} \cdot f \sum_r \lambda_r^2 \|\mathrm{diff}(a_r)\|^2}{
   strength * f * sum_r lambda_r^2 ||diff(a_r)||^2}
 to the sum of squared errors. It does not depend on the units of the data. Levels count as evenly
-spaced.
+spaced. The \code{ridge} pulls a run of empty slices towards 0, over about \code{sqrt(strength / ridge)}
+levels, so a long gap needs a greater strength: \code{"holdout"} finds it.
 }
 \examples{
 smooth_penalty(c("day", "hour"), cyclic = "hour")

@@ -39,20 +39,21 @@ run as published, for least squares: \code{"mu"}, the multiplicative update of D
 \code{"pg"} or \code{\link[=pg_solver]{pg_solver()}}; and \code{"anls"}, which solves each half iteration exactly.}
 
 \item{init}{How to start. \code{"auto"} is \code{"nndsvd"} for \code{nmf()} and \code{"kmeans"} for \code{snmf()}. The
-\link[=kmeans_init]{starts} also include \code{"random"}, \code{"ica"} and \code{"genetic"}. A list with the matrices
-\code{w}, \code{h} or both is used as given. An earlier fit goes on from where it stopped, with its own
-\code{loss}, \code{samples}, \code{solver}, \code{ridge}, \code{penalty} and \code{fixed} unless you give others.}
+\link[=kmeans_init]{starts} also include \code{"random"}, \code{"ica"} and \code{"genetic"}. A list with the
+matrices \code{w}, \code{h} or both is used as given. An earlier fit goes on from where it stopped, with
+its own \code{loss}, \code{samples}, \code{solver}, \code{ridge}, \code{penalty} and \code{fixed} unless you give others.}
 
 \item{starts}{A whole number of runs, made in parallel, of which the best is returned. The first
 has the start asked for. If that is deterministic, the others are random. The default is 1, or
 5 for a swarm.}
 
-\item{search}{\code{"restarts"} for independent runs, or \code{"swarm"} or \code{\link[=swarm_search]{swarm_search()}} to make them the
-particles of a swarm.}
+\item{search}{\code{"restarts"} for independent runs, or \code{"swarm"} or \code{\link[=swarm_search]{swarm_search()}} to make them
+the particles of a swarm.}
 
 \item{weights}{A non-negative matrix shaped like \code{x}, which is scaled to mean 1 over the observed
-entries. An entry of weight 0 is not observed. If \code{weights} is sparse, only its stored cells are
-ever visited. For an \code{x} from \code{\link[=as_tensor]{as_tensor()}}, it may be a vector with a number for each entry.}
+entries. An entry of weight 0 is not observed. If \code{weights} is sparse, only its stored cells
+are ever visited. For an \code{x} from \code{\link[=as_tensor]{as_tensor()}}, it may be a vector with a number for each
+entry.}
 
 \item{ridge}{A non-negative number: the strength of a penalty on the components' squared sizes
 (see \code{\link[=elastic_net]{elastic_net()}} for the formula). The default is the larger of the rule below and 0.001
@@ -88,7 +89,9 @@ grow and cancel. So the default \code{ridge} is at least 0.01 times the SVD's re
 least 1e-6. That costs about 1\% of the error, and gives components that can be read. With
 \code{ridge = 0} the problem is the plain one of the papers.
 
-The default start is k-means. \code{init = "svd"} is Gillis and Kumar's: with \code{ridge = 0} it reaches the
+The default start is \code{kmeans_init(offset = 0.1)}: half the papers' offset, which less often ends
+in a poor local minimum.
+\code{init = "svd"} is Gillis and Kumar's: with \code{ridge = 0} it reaches the
 SVD bound whenever any fit can, but its components are nearly parallel, and otherwise it is a
 poor start.
 

@@ -35,7 +35,8 @@ the end the best point is run to convergence; the fit's \code{trace} and \code{i
 run's.
 }
 \details{
-It is here for comparison. In the same time, plain restarts or one long run end as low or lower.
+It is here for comparison. In our benchmark it never clearly wins: in the same time, it ends
+about where one long run does, and plain restarts more often find a lower minimum.
 
 As printed, the method subtracts the velocity in place of the position, leaves the non-negative
 orthant, and has coefficients (1, 2, 2) under which the particles fly apart. This is the
