@@ -1,6 +1,7 @@
 # Installs what is missing and the package, then runs the tests.
 # An argument picks test files by name: Rscript tools/test.R contract
 source("tools/setup.R")
+# The tests of data on disk run only where Bioconductor's HDF5Array is installed.
 set_up(c("testthat", "withr", "mlbench", "slam", "generics", "ggplot2", "tm"))
 
 Sys.setenv(NOT_CRAN = "true")
@@ -10,5 +11,5 @@ results <- as.data.frame(testthat::test_dir(
   package = "nonneg", load_package = "installed", reporter = "check", stop_on_failure = FALSE
 ))
 failed <- sum(results$failed, results$error, results$warning)
-cat(sprintf("%d passed, %d failed, %d skipped\n", sum(results$passed), failed, sum(results$skipped)))
+cat(sum(results$passed), "passed,", failed, "failed,", sum(results$skipped), "skipped\n")
 quit(status = failed > 0)

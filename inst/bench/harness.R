@@ -139,8 +139,8 @@ compare <- function(work, peers, own = ours) {
       stats::median(vapply(ladders[[name]], seconds_to, 0, best, mark, name != "nonneg"))
     }, 0)
   }
-  firsts <- unlist(lapply(marks, function(mark) names(which.min(Filter(is.finite, times(mark)[-1])))))
-  for (name in unique(firsts)) {
+  first_peer <- function(mark) names(which.min(Filter(is.finite, times(mark)[-1])))
+  for (name in unique(unlist(lapply(marks, first_peer)))) {
     ladders[[name]] <- c(ladders[[name]], peer_rows(peers[[name]], work, 2:3, goal, work$cap))
   }
   rungs <- lapply(ladders, function(seeds) do.call(rbind, seeds))
@@ -149,7 +149,8 @@ compare <- function(work, peers, own = ours) {
   cat(sprintf("\n%s: best %.7g\n", work$name, best))
   print(data.frame(
     to_1 = times(marks[1]), to_0.1 = times(marks[2]),
-    longest = vapply(rungs, function(all) max(all$seconds), 0), lowest_pct = 100 * (lowest / best - 1),
-    default = vapply(defaults, `[`, 0, 1), default_pct = 100 * (vapply(defaults, `[`, 0, 2) / best - 1)
+    longest = vapply(rungs, function(all) max(all$seconds), 0),
+    lowest_pct = 100 * (lowest / best - 1), default = vapply(defaults, `[`, 0, 1),
+    default_pct = 100 * (vapply(defaults, `[`, 0, 2) / best - 1)
   ), digits = 3)
 }

@@ -19,7 +19,8 @@ short_texts <- function(words = 50000, documents = 100000) {
   document <- sample(documents, 25 * documents, replace = TRUE)
   orders <- replicate(20, sample(words))
   rank <- sample(words, length(document), replace = TRUE, prob = 1 / (10 + seq_len(words)))
-  Matrix::sparseMatrix(orders[cbind(rank, topic[document])], document, x = 1, dims = c(words, documents))
+  word <- orders[cbind(rank, topic[document])]
+  Matrix::sparseMatrix(word, document, x = 1, dims = c(words, documents))
 }
 
 least_squares <- list(

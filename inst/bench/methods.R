@@ -40,8 +40,8 @@ problems <- list(
 
 # Percent above the lowest objective in each row, from a list of rows of methods x seeds.
 show_gaps <- function(rows) {
-  gaps <- lapply(rows, function(row) 100 * (apply(row, 1, stats::median) / min(row, na.rm = TRUE) - 1))
-  print(round(do.call(rbind, gaps), 2), na.print = "-")
+  gaps <- lapply(rows, function(row) apply(row, 1, stats::median) / min(row, na.rm = TRUE) - 1)
+  print(round(100 * do.call(rbind, gaps), 2), na.print = "-")
 }
 
 # A method that the problem refuses gives NA.
@@ -141,7 +141,8 @@ two_threads <- function() {
   for (name in names(cases)) {
     seconds <- vapply(1:2, function(count) {
       control <- iterations(if (name == "swarm") 20 else 200, threads = count)
-      median_seconds(function() nmf(faces, 40, starts = 8, search = cases[[name]], control = control))
+      search <- cases[[name]]
+      median_seconds(function() nmf(faces, 40, starts = 8, search = search, control = control))
     }, 0)
     cat(sprintf(
       "8 starts, %s: %.3f s on one thread, %.3f s on two, %.2f times\n",

@@ -16,7 +16,8 @@ rcppml_1_0 <- function(work) {
     tuned <- if (!is.null(iterations)) {
       list(tol = 0, maxit = iterations, solver = "cd", cd_maxit = 3, norm = "none")
     }
-    common <- list(work$x, work$rank, seed = seed, nonneg = c(!work$signed, TRUE), threads = threads)
+    signs <- c(!work$signed, TRUE)
+    common <- list(work$x, work$rank, seed = seed, nonneg = signs, threads = threads)
     fit <- do.call(RcppML::nmf, c(common, tuned))
     list(w = fit@w, h = fit@d * fit@h)
   }
@@ -26,15 +27,10 @@ fast_topics <- function(work) {
   documents <- Matrix::t(work$x)
   function(work, iterations, seed) {
     set.seed(seed)
-    fit <- if (is.null(iterations)) {
-      fastTopics::fit_poisson_nmf(documents, work$rank, control = list(nc = threads), verbose = "none")
-    } else {
-      fastTopics::fit_poisson_nmf(
-        documents, work$rank,
-        numiter = iterations, init.method = "random", verbose = "none",
-        control = list(nc = threads, extrapolate = TRUE)
-      )
-    }
+    tuned <- if (!is.null(iterations)) list(numiter = iterations, init.method = "random")
+    control <- list(nc = threads, extrapolate = !is.null(iterations))
+    common <- list(documents, work$rank, control = control, verbose = "none")
+    fit <- do.call(fastTopics::fit_poisson_nmf, c(common, tuned))
     list(w = fit$F, h = t(fit$L))
   }
 }

@@ -29,7 +29,8 @@ for line in sys.stdin:
     iterations, seed = map(int, line.split())
     model = NMF(rank, solver=solver, beta_loss=LOSSES[loss], random_state=seed)
     if iterations > 0:
-        model.set_params(tol=0, max_iter=iterations, init="nndsvd" if solver == "cd" else "nndsvdar")
+        init = "nndsvd" if solver == "cd" else "nndsvdar"
+        model.set_params(tol=0, max_iter=iterations, init=init)
     start = time.perf_counter()
     scores = model.fit_transform(single if iterations > 0 else x)
     seconds = time.perf_counter() - start

@@ -9,7 +9,6 @@ using Index = std::ptrdiff_t;
 using Vector = std::vector<double>;
 
 // A plain column-major matrix: what crosses between modules, and what threads may use freely.
-// Files that need LAPACK view it through core/armadillo.h, which is slow to compile.
 class Matrix {
  public:
   Matrix() = default;

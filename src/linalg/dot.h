@@ -17,4 +17,6 @@ inline double dot(const double* a, const double* b, Index count) {
   return sum;
 }
 
+inline double dot(const Vector& a, const Vector& b) { return dot(a.data(), b.data(), length(a)); }
+
 }  // namespace nonneg

@@ -118,7 +118,8 @@ class ItemSolver {
         const bool fell = value <= lowest[first + lane] * (1 + 1000 * kEpsilon);
         if (fell) lowest[first + lane] = std::max(value, 0.0);
         const Lane<T> item = {h + lane, kept + lane, rank * kLanes};
-        const bool ends = fell ? item.advance(next.data() + lane, newton, tiny) : item.retreat(tiny);
+        const bool ends =
+            fell ? item.advance(next.data() + lane, newton, tiny) : item.retreat(tiny);
         done[first + lane] = ends ? 1 : 0;
       }
       settled[sums.block] = std::count(&done[first], &done[first] + lanes, 0) == 0 ? 1 : 0;

@@ -17,13 +17,13 @@ Cp random_start(const CpProblem& problem, const CpPlan& plan, Random random) {
 }
 
 // With few entries for each unknown, most starts end at a spike that fits a handful of them. A
-// stronger ridge smooths such minima away.
+// stronger ridge smooths such minima away. A problem posed without one gets none.
 CpProblem with_starting_ridge(CpProblem problem) {
   const TensorData& data = problem.data;
   const double levels = std::accumulate(data.sizes().begin(), data.sizes().end(), 0.0);
   const double per_entry = levels * static_cast<double>(problem.rank) / data.summary().observed;
-  const double ridge = std::min(0.3 * per_entry * per_entry, 0.1) * (1 - data.share());
-  problem.ridge = std::max(problem.ridge, data.share() * ridge);
+  const double wanted = 0.3 * per_entry * per_entry * data.share() * (1 - data.share());
+  problem.ridge = std::clamp(wanted, problem.ridge, 100 * problem.ridge);
   return problem;
 }
 

@@ -54,10 +54,6 @@ Vector shrink_to_unit_sphere(const Vector& sizes, double p) {
 
 }  // namespace
 
-double dot(const Vector& a, const Vector& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 double lp_norm(const Vector& x, double p) {
   if (p == 2) return std::sqrt(dot(x, x));
   double largest = 0;

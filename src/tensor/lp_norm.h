@@ -3,13 +3,12 @@
 
 #include <limits>
 
-#include "core/matrix.h"
+#include "linalg/dot.h"
 
 namespace nonneg::tensor {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-double dot(const Vector& a, const Vector& b);
 double lp_norm(const Vector& x, double p);
 
 // Lx, where L is the first-difference matrix. A cyclic one also joins the last entry to the first.

@@ -2,7 +2,7 @@ x <- planted_counts()
 
 test_that("least-squares scores are the best over every set of components", {
   withr::local_seed(1)
-  fit <- snmf(x - 40, 3, ridge = 0)
+  fit <- snmf(x - 40, 3, ridge = 0, fixed = list(w = matrix(rnorm(21 * 3, mean = 1), 21)))
   new <- matrix(rnorm(21 * 6), 21)
   subsets <- lapply(1:7, function(bits) which(bitwAnd(bits, c(1, 2, 4)) > 0))
   brute_force <- function(sample) {
