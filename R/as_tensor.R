@@ -103,7 +103,7 @@ summed_names <- function(term) {
 }
 
 reading_column <- function(column, name) {
-  if (!(is.numeric(column) || is.logical(column)) || NCOL(column) != 1) {
+  if (!holds_numbers(column) || NCOL(column) != 1) {
     abort("Column %s of `data` must be numeric, not %s.", quote_text(name), describe(column))
   }
   as.double(column)

@@ -16,6 +16,9 @@
 #' @name nonneg_autoplot
 NULL
 
+# lintr cannot see the generics of a package that is only suggested.
+# nolint start: object_name_linter.
+
 utils::globalVariables(".data")
 
 #' @rdname nonneg_autoplot
@@ -137,3 +140,5 @@ autoplot.nonneg_comparison <- function(object, ...) {
     ggplot2::scale_fill_manual(values = rev(group_colours(length(methods)))) +
     ggplot2::facet_wrap("measure", scales = "free_x")
 }
+
+# nolint end

@@ -1,9 +1,7 @@
 # The file of fit_control(checkpoint =).
 
 check_checkpoint <- function(path) {
-  if (!is.character(path) || length(path) != 1 || is.na(path) || !nzchar(path)) {
-    abort_argument("checkpoint", "the path of a file", path)
-  }
+  if (!is_string(path) || !nzchar(path)) abort_argument("checkpoint", "the path of a file", path)
   if (dir.exists(path) || !dir.exists(dirname(path)) || file.access(dirname(path), 2) != 0) {
     abort_argument("checkpoint", "a file in a directory that exists and can be written to", path)
   }

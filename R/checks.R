@@ -6,6 +6,8 @@ check_given <- function(required, given) {
 
 is_number <- function(value) is.numeric(value) && length(value) == 1 && !is.na(value)
 
+is_string <- function(value) is.character(value) && length(value) == 1 && !is.na(value)
+
 check_number <- function(value, name, min = -Inf, max = Inf, finite = TRUE) {
   if (!is_number(value) || (finite && !is.finite(value))) {
     abort_argument(name, if (finite) "a finite number" else "a number", value)
@@ -26,7 +28,7 @@ check_flag <- function(value, name) {
 }
 
 check_choice <- function(value, name, choices) {
-  if (!is.character(value) || length(value) != 1 || !value %in% choices) {
+  if (!is_string(value) || !value %in% choices) {
     abort_argument(name, list_text(choices, last = "or", most = Inf), value)
   }
   as.vector(value)

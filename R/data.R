@@ -33,7 +33,7 @@ weigh_entries <- function(x, weights) {
 }
 
 check_weights <- function(weights) {
-  if (!is.numeric(weights) && !is.logical(weights)) abort_argument("weights", "numeric", weights)
+  if (!holds_numbers(weights)) abort_argument("weights", "numeric", weights)
   ends <- c(min(weights, 0), max(weights, 0))
   if (!all(is.finite(ends)) || ends[1] < 0) {
     found <- ends[!is.finite(ends) | ends < 0][1]

@@ -61,7 +61,11 @@ impute <- function(fit, x) {
     return(if (length(gaps) == 0) x else replace(x, gaps, all_cells(factors)[gaps]))
   }
   gaps <- Matrix::which(is.na(data), arr.ind = TRUE)
-  if (nrow(gaps) == 0) return(x)
+  if (nrow(gaps) == 0) x else fill_gaps(x, data, gaps, factors)
+}
+
+# Keeps the class of a data frame or a triplet matrix. `data` is `x` as a matrix.
+fill_gaps <- function(x, data, gaps, factors) {
   values <- cells_at(factors, gaps)
   if (is.data.frame(x) && ncol(x) == ncol(data)) {
     for (rows in split(seq_along(values), gaps[, 2])) {
@@ -139,11 +143,7 @@ all_cells <- function(factors) {
 cells_at <- function(factors, index) native(cpp_cells_at(factors, index, resolve_threads()))
 
 cell_index <- function(at, factors) {
-  modes <- names(factors)
-  if (is.data.frame(at) && length(modes) > 0 && all(modes %in% names(at))) at <- at[modes]
-  if (!(is.data.frame(at) || is.matrix(at)) || ncol(at) != length(factors)) {
-    abort_argument("at", sprintf("a matrix or data frame of %s columns", length(factors)), at)
-  }
+  at <- columns_by_mode(at, factors)
   index <- matrix(0L, nrow(at), ncol(at))
   for (mode in seq_along(factors)) {
     items <- if (is.data.frame(at)) at[[mode]] else at[, mode]
@@ -159,6 +159,15 @@ cell_index <- function(at, factors) {
     }
   }
   index
+}
+
+columns_by_mode <- function(at, factors) {
+  modes <- names(factors)
+  if (is.data.frame(at) && length(modes) > 0 && all(modes %in% names(at))) at <- at[modes]
+  if (!(is.data.frame(at) || is.matrix(at)) || ncol(at) != length(factors)) {
+    abort_argument("at", sprintf("a matrix or data frame of %s columns", length(factors)), at)
+  }
+  at
 }
 
 match_labels <- function(items, labels) {

@@ -18,7 +18,7 @@ as_numeric_matrix <- function(x, name = "x") {
     x <- general_matrix(x, name)
   } else if (is_split(x) || is_delayed(x)) {
     abort_split(name)
-  } else if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
+  } else if (!is.matrix(x) || !holds_numbers(x)) {
     abort_argument(name, "a numeric matrix, data frame or sparse matrix", x)
   } else if (!is.double(x) || is.object(x)) {
     x <- matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(as.matrix(x)))
@@ -35,8 +35,10 @@ check_not_empty <- function(x, name) {
 
 is_sparse <- function(x) isS4(x)
 
+holds_numbers <- function(x) is.numeric(x) || is.logical(x)
+
 data_frame_matrix <- function(x, name) {
-  numeric <- vapply(x, function(column) is.numeric(column) || is.logical(column), NA)
+  numeric <- vapply(x, holds_numbers, NA)
   if (!all(numeric)) {
     abort(
       "`%s` must have only numeric columns, but %s %s not.",
@@ -53,7 +55,7 @@ data_frame_matrix <- function(x, name) {
 }
 
 triplet_matrix <- function(x, name) {
-  if (!is.numeric(x$v) && !is.logical(x$v)) abort_argument(name, "numeric", x$v)
+  if (!holds_numbers(x$v)) abort_argument(name, "numeric", x$v)
   within <- function(index, size) {
     length(index) == length(x$v) && isTRUE(min(index, 1) >= 1 && max(index, 0) <= size)
   }

@@ -134,8 +134,9 @@ tensor_resampling <- function(recipe, x, rank, mode) {
   rank <- check_count(rank, "rank")
   fixed <- tensor_fixed(recipe$arguments$fixed, rank, input)
   jobs <- function(items) {
-    if (!is.null(fixed[[mode]])) fixed[[mode]] <- take(fixed[[mode]], 1, items)
-    tensor_jobs(with_arguments(recipe, fixed = fixed), take_slices(input, mode, items), rank)
+    known <- fixed
+    if (!is.null(known[[mode]])) known[[mode]] <- take(known[[mode]], 1, items)
+    tensor_jobs(with_arguments(recipe, fixed = known), take_slices(input, mode, items), rank)
   }
   list(
     jobs = jobs, start = function(profiles, typical) append(unname(profiles), list(NULL), mode - 1),

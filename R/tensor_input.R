@@ -12,7 +12,7 @@ as_tensor_data <- function(x, name) {
 }
 
 check_array <- function(x, name) {
-  if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) < 2) {
+  if (!holds_numbers(x) || length(dim(x)) < 2) {
     abort_argument(name, "a numeric array with two or more modes, or made by `as_tensor()`", x)
   }
   if (any(dim(x) == 0)) abort("`%s` must have no empty mode, not %s.", name, format_dim(dim(x)))

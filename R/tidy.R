@@ -28,6 +28,9 @@
 #' @name nonneg_tidiers
 NULL
 
+# lintr cannot see the generics of a package that is only suggested.
+# nolint start: object_name_linter.
+
 #' @rdname nonneg_tidiers
 #' @exportS3Method generics::tidy
 tidy.nonneg_fit <- function(x, matrix = "basis", ...) {
@@ -119,3 +122,5 @@ tidy.nonneg_comparison <- function(x, ...) {
   check_no_dots(...)
   x$table
 }
+
+# nolint end

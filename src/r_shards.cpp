@@ -50,6 +50,7 @@ struct RunningHost {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_open_host(const Rcpp::Function& open, const std::vector<bool>& streamed, int threads) {
   std::vector<nonneg::Source> sources;
+  sources.reserve(streamed.size());
   for (const bool flag : streamed) {
     sources.push_back(nonneg::to_source(open, static_cast<int>(sources.size()) + 1, flag));
   }

@@ -43,7 +43,7 @@ bench_ranks <- function() {
 }
 
 bench_stability <- function() {
-  passes <- function(result) with(result$components, all(stable & !duplicate))
+  passes <- function(result) all(result$components$stable & !result$components$duplicate)
   over_planted(function(case, rank) {
     passed <- sapply(rank + 0:1, function(k) passes(do.call(stability, c(case, rank = k))))
     c(passes_true_rank = passed[1], flags_one_more = !passed[2])

@@ -1,5 +1,5 @@
 // Apart from eigen.cpp, because Armadillo is slow to compile.
-#include <RcppArmadillo/Lightest>
+#include <RcppArmadillo/Lighter>
 
 #include "core/error.h"
 #include "linalg/eigen.h"

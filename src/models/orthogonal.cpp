@@ -57,7 +57,8 @@ void assign(Factor<double>& scores, const std::function<double(Index)>& attainab
       scores(worst, label) = 0;
       --sizes[label];
     }
-    scores(worst, r) = sizes[r] = 1;
+    scores(worst, r) = 1;
+    sizes[r] = 1;
   }
   make_unit(scores);
 }

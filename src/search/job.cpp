@@ -90,7 +90,7 @@ class Job {
     if (problem.loss.family == Loss::Family::lp) {
       problem.loss.smoothing = first_smoothing(index, start, workers);
     }
-    return {std::move(problem), std::move(start)};
+    return {problem, std::move(start)};
   }
 
   Factors make_start(Index index, const Workers& workers) {

@@ -34,7 +34,7 @@ class Particle {
   Particle(Launch launch, const Swarm& swarm, Random random)
       : swarm_(swarm),
         random_(random),
-        problem_(std::move(launch.problem)),
+        problem_(launch.problem),
         position_(std::move(launch.start)),
         velocity_{Factor<double>::zeros(position_.w.size(), position_.w.rank()),
                   Factor<double>::zeros(position_.h.size(), position_.h.rank())} {}

@@ -103,7 +103,7 @@ class Writer {
     if constexpr (std::is_trivially_copyable_v<Value>) {
       put_all(&value, 1);
     } else {
-      with_fields(value, [this](const auto&... fields) { (put(fields), ...); });
+      with_fields(value, [this](const auto&... fields) { (this->put(fields), ...); });
     }
   }
   template <class Value>
@@ -149,7 +149,7 @@ class Reader {
     if constexpr (std::is_trivially_copyable_v<Value>) {
       get_all(&value, 1);
     } else {
-      with_fields(value, [this](auto&... fields) { (get(fields), ...); });
+      with_fields(value, [this](auto&... fields) { (this->get(fields), ...); });
     }
   }
   template <class Value>

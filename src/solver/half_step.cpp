@@ -67,11 +67,11 @@ void extrapolate(const HalfStep& half, const T* from, const T* to, T* out) {
   }
 }
 
-#define NONNEG_HALF_STEP(T)                                                       \
-  template std::unique_ptr<Step<T>> make_step(const HalfStep&);                   \
-  template std::unique_ptr<Step<T>> make_step(const HalfStep&, const Access<T>&); \
-  template void extrapolate(const HalfStep&, const T*, const T*, T*);
-NONNEG_HALF_STEP(float)
-NONNEG_HALF_STEP(double)
+template std::unique_ptr<Step<float>> make_step(const HalfStep&);
+template std::unique_ptr<Step<double>> make_step(const HalfStep&);
+template std::unique_ptr<Step<float>> make_step(const HalfStep&, const Access<float>&);
+template std::unique_ptr<Step<double>> make_step(const HalfStep&, const Access<double>&);
+template void extrapolate(const HalfStep&, const float*, const float*, float*);
+template void extrapolate(const HalfStep&, const double*, const double*, double*);
 
 }  // namespace nonneg

@@ -120,7 +120,7 @@ Vector TvStep::operator()(ColumnProblem problem, const Vector& current) {
     problem.curvature[i] += tie;
     problem.target[i] += tie * current[i];
   }
-  const Vector free = problem.unconstrained();
+  Vector free = problem.unconstrained();
   if (cone_.excess(free) <= 0) return free;
 
   Vector best = problem.best_multiple(current);
