@@ -33,17 +33,30 @@ quality <- function(x, w, h, loss) {
   )
 }
 
+# fit(work, iterations, seed) gives `w` and `h`, and its own `seconds` if it has timed itself.
+# `iterations = NULL` is the default call. A short call takes the median of three, on either side.
+rung <- function(fit, work, iterations, seed) {
+  once <- function() {
+    run <- timed(fit(work, iterations, seed))
+    c(run$value, run["seconds"])
+  }
+  result <- once()
+  seconds <- result$seconds
+  if (seconds < 0.2) seconds <- stats::median(c(seconds, once()$seconds, once()$seconds))
+  c(seconds = seconds, reached = quality(work$x, unname(result$w), unname(result$h), work$loss))
+}
+
 # Whole calls with ever more iterations, until one reaches `goal` or the next would exceed `cap`
-# seconds. fit(work, iterations, seed) gives `w` and `h`; `iterations = NULL` is the default call.
+# seconds.
 ladder <- function(fit, work, seed, goal, cap, growth) {
   rungs <- NULL
   iterations <- 1
   repeat {
-    run <- timed(fit(work, iterations, seed))
-    seconds <- if (is.null(run$value$seconds)) run$seconds else run$value$seconds
-    reached <- quality(work$x, unname(run$value$w), unname(run$value$h), work$loss)
-    rungs <- rbind(rungs, data.frame(iterations, seconds, reached))
-    if (isTRUE(reached <= goal) || seconds * growth > cap || iterations > 1e4) return(rungs)
+    last <- data.frame(t(rung(fit, work, iterations, seed)))
+    rungs <- rbind(rungs, last)
+    if (isTRUE(last$reached <= goal) || last$seconds * growth > cap || iterations > 1e4) {
+      return(rungs)
+    }
     iterations <- ceiling(iterations * growth)
   }
 }
@@ -88,7 +101,7 @@ with_peer <- function(peer, work, use) {
   worker <- parallel::makePSOCKcluster(1, master = "127.0.0.1")
   do.call(Sys.setenv, as.list(old))
   on.exit(parallel::stopCluster(worker))
-  parallel::clusterExport(worker, c("threads", "timed", "quality", "ladder", "python_peer"))
+  parallel::clusterExport(worker, c("threads", "timed", "quality", "rung", "ladder", "python_peer"))
   parallel::clusterExport(worker, c("peer", "work"), environment())
   there <- function(call) parallel::clusterCall(worker, eval, call, globalenv())[[1]]
   there(quote(invisible(c(library("Matrix"), fit <- peer(work), fit(work, 1, 1)))[0]))
@@ -99,12 +112,6 @@ peer_rows <- function(peer, work, seeds, goal, cap) {
   with_peer(peer, work, function(there) {
     lapply(seeds, function(seed) there(bquote(ladder(fit, work, .(seed), .(goal), .(cap), 2))))
   })
-}
-
-default_call <- function(fit, work) {
-  run <- timed(fit(work, NULL, 1))
-  seconds <- if (is.null(run$value$seconds)) run$seconds else run$value$seconds
-  c(seconds, quality(work$x, unname(run$value$w), unname(run$value$h), work$loss))
 }
 
 # A longer call also asks for a tighter tolerance, since that sets how much is spent on the start.
@@ -121,17 +128,16 @@ ours <- function(work, iterations, seed, ...) {
 # Every peer runs once. Those that come first at a mark run with two more seeds.
 compare <- function(work, peers, own = ours) {
   options(nonneg.threads = threads)
-  own_default <- default_call(own, work)
   long <- own(work, work$long, 4)
+  own_default <- rung(own, work, NULL, 1)
   best <- min(quality(work$x, long$w, long$h, work$loss), own_default[2])
   goal <- best * (1 + min(marks))
-  own_default <- default_call(own, work)
   ladders <- list(nonneg = lapply(1:3, function(seed) ladder(own, work, seed, goal, work$cap, 1.4)))
   defaults <- list(nonneg = own_default)
   for (name in names(peers)) {
     ladders[[name]] <- peer_rows(peers[[name]], work, 1, goal, work$cap)
     defaults[[name]] <- with_peer(peers[[name]], work, function(there) {
-      there(bquote(.(default_call)(fit, work)))
+      there(quote(rung(fit, work, NULL, 1)))
     })
   }
   times <- function(mark) {

@@ -141,27 +141,43 @@ void change_each(const T* grams, Index rank, const T* b, const T* from, const T*
   }
 }
 
-// from -= sum over l < count of a[l] * b[l], on a tile's lanes.
-template <class T>
-NONNEG_INLINE void subtract_dot(const T* a, const T* b, Index count, T* from) {
-  Vec<T> sums[kAbreast<T>];
-  NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) sums[v] = load(from + v * kWidth<T>);
-  for (Index at = 0; at < count * kLanes; at += kLanes) {
+// In each of the rows, on a tile's lanes: row[count] -= sum over l < count of row[l] * shared[l].
+template <class T, Index Rows>
+NONNEG_INLINE void subtract_dots(T* const (&rows)[Rows], const T* shared, Index count) {
+  Vec<T> sums[Rows][kAbreast<T>] = {};
+  Index at = 0;
+  for (; at < count * kLanes; at += kLanes) {
     NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
-      sums[v] -= load(a + at + v * kWidth<T>) * load(b + at + v * kWidth<T>);
+      const Vec<T> common = load(shared + at + v * kWidth<T>);
+      NONNEG_UNROLL for (Index i = 0; i < Rows; ++i) {
+        sums[i][v] += load(rows[i] + at + v * kWidth<T>) * common;
+      }
     }
   }
-  NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) store(from + v * kWidth<T>, sums[v]);
+  NONNEG_UNROLL for (Index i = 0; i < Rows; ++i) {
+    NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
+      T* const to = rows[i] + at + v * kWidth<T>;
+      store(to, load(to) - sums[i][v]);
+    }
+  }
 }
 
-// G = L D L', row by row. The diagonal ends up holding 1 / D, and 0 for a dependent unknown.
+// G = L D L', row by row; four at a time share their reading of the rows before. The diagonal ends
+// up holding 1 / D, and 0 for a dependent unknown.
 template <class T>
 NONNEG_INLINE void factor_each(T* grams, Index rank) {
   constexpr T kDependent = 64 * std::numeric_limits<T>::epsilon();
   for (Index r = 0; r < rank; ++r) {
     T* const row = grams + pair_count(r) * kLanes;
-    for (Index l = 1; l < r; ++l) {
-      subtract_dot<T>(row, grams + pair_count(l) * kLanes, l, row + l * kLanes);
+    const Index first = r - r % 4;
+    const bool in_four = first + 4 <= rank;
+    for (Index l = 1; in_four && r == first && l < r; ++l) {
+      subtract_dots<T>({row, grams + pair_count(r + 1) * kLanes, grams + pair_count(r + 2) * kLanes,
+                        grams + pair_count(r + 3) * kLanes},
+                       grams + pair_count(l) * kLanes, l);
+    }
+    for (Index l = in_four ? first : 1; l < r; ++l) {
+      subtract_dots<T>({row}, grams + pair_count(l) * kLanes, l);
     }
     NONNEG_UNROLL for (Index lane = 0; lane < kTileLanes<T>; lane += kWidth<T>) {
       const Vec<T> diagonal = load(row + r * kLanes + lane);
@@ -182,8 +198,8 @@ template <class T>
 void solve_each(T* grams, Index rank, Index lanes, T* b) {
   for (Index done = 0; done < lanes; done += kTileLanes<T>) {
     factor_each(grams + done, rank);
-    for (Index r = 0; r < rank; ++r) {
-      subtract_dot<T>(grams + pair_count(r) * kLanes + done, b + done, r, b + r * kLanes + done);
+    for (Index r = 1; r < rank; ++r) {
+      subtract_dots<T>({b + done}, grams + pair_count(r) * kLanes + done, r);
     }
     for (Index r = rank - 1; r >= 0; --r) {
       NONNEG_UNROLL for (Index v = 0; v < kAbreast<T>; ++v) {
