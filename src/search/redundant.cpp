@@ -34,8 +34,8 @@ std::pair<Factor<double>, double> nearest_sum(Matrix gram, Index component) {
   return {std::move(weights), squares - gain};
 }
 
-// The cheapest, if it costs under a tenth of what is typical of the components, or less than the
-// mean of the residuals' squared singular values.
+// The cheapest, if it costs under half of what is typical of the components, or less than the mean
+// of the residuals' squared singular values.
 std::optional<Redundancy> cheapest(const Fit& fit, const Workers& workers) {
   const Factors& factors = fit.factors;
   const Index rank = factors.w.rank();
@@ -53,7 +53,7 @@ std::optional<Redundancy> cheapest(const Fit& fit, const Workers& workers) {
   }
   std::sort(larger.begin(), larger.end());
   const auto shorter = static_cast<double>(std::min(factors.w.size(), factors.h.size()));
-  double limit = std::clamp(larger[(rank - 1) / 2] / 10, fit.loss / shorter, fit.loss);
+  double limit = std::clamp(larger[(rank - 1) / 2] / 2, fit.loss / shorter, fit.loss);
 
   std::optional<Redundancy> best;
   for (const Side side : {Side::rows, Side::columns}) {
