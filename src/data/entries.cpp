@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "core/simd.h"
+
 namespace nonneg {
 
 template <class T>
@@ -13,7 +15,9 @@ const T* Values::read(Index first, Index count, T* buffer) const {
   if constexpr (std::is_same_v<T, float>) {
     if (first + count + kLanes <= single_.size()) return single_.data() + first;
   }
-  std::copy_n(single_.data() + first, count, buffer);
+  const float* const values = single_.data() + first;
+  NONNEG_OMP(omp simd)
+  for (Index e = 0; e < count; ++e) buffer[e] = values[e];
   return buffer;
 }
 

@@ -1,12 +1,7 @@
 #pragma once
 
 #include "core/matrix.h"
-
-#ifdef _OPENMP
-#define NONNEG_OMP(directive) _Pragma(#directive)
-#else
-#define NONNEG_OMP(directive)
-#endif
+#include "core/simd.h"
 
 namespace nonneg {
 
