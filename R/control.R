@@ -5,7 +5,7 @@
 #'
 #' @param tol A number from 0 to 1. A fit has converged when its objective falls by less than this
 #'   fraction in an iteration, averaged over the last ten and confirmed in double precision, or when
-#'   it is exact: its relative error is below `tol / 10` and 1e-5. With `tol = 0` the fit runs
+#'   it is exact: its relative error is below both `tol` and 1e-5. With `tol = 0` the fit runs
 #'   `max_iter` iterations, and does not warn. A loose tolerance also spends less on the start.
 #' @param max_iter A whole number: the most iterations for each start.
 #' @param max_time A number of seconds, for the whole call. It is checked between iterations.

@@ -44,7 +44,7 @@ class Momentum {
 
 Loop::Loop(const Control& control, double zero_fit, double degree, const Workers& workers)
     : control_(control),
-      exact_fit_(zero_fit * std::pow(std::clamp(control.tol / 10, 1e-14, 1e-5), degree)),
+      exact_fit_(zero_fit * std::pow(std::clamp(control.tol, 1e-14, 1e-5), degree)),
       workers_(workers) {}
 
 Stop Loop::run(Model& model, bool refinable) {
