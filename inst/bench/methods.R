@@ -139,11 +139,12 @@ genetic <- function() {
 two_threads <- function() {
   cases <- list(restarts = "restarts", swarm = swarm_search(rounds = 10, patience = 10))
   for (name in names(cases)) {
-    seconds <- vapply(1:2, function(count) {
+    once <- function(count) {
+      set.seed(1)
       control <- iterations(if (name == "swarm") 20 else 200, threads = count)
-      search <- cases[[name]]
-      median_seconds(function() nmf(faces, 40, starts = 8, search = search, control = control))
-    }, 0)
+      timed(nmf(faces, 40, starts = 8, search = cases[[name]], control = control))$seconds
+    }
+    seconds <- apply(replicate(7, vapply(1:2, once, 0)), 1, stats::median)
     cat(sprintf(
       "8 starts, %s: %.3f s on one thread, %.3f s on two, %.2f times\n",
       name, seconds[1], seconds[2], seconds[1] / seconds[2]

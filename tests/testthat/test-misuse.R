@@ -160,7 +160,7 @@ test_that("the glue survives a garbage collection at every allocation", {
   glue <- ls(asNamespace("nonneg"), pattern = "^cpp_")
   for (name in glue) {
     suppressMessages(trace(
-      name, quote(gctorture(TRUE)),
+      name, quote(list(mget(ls()), gctorture(TRUE))), # the arguments are not the glue's work
       exit = quote(gctorture(FALSE)), print = FALSE, where = asNamespace("nonneg")
     ))
   }
