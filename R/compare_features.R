@@ -77,8 +77,7 @@ standard_components <- function(factors, labels) {
 feature_measures <- function(factors, data, threads) {
   basis <- factors$basis
   rank <- ncol(basis)
-  squares <- resolve_loss("frobenius", FALSE)
-  loss <- native(cpp_loss(data$handle, basis, factors$scores, squares, threads))
+  loss <- total_loss(data, factors, resolve_loss("frobenius", FALSE), threads)
   sizes <- column_lengths(factors$scores)
   c(
     error = sqrt(loss / data$observed) / data$rms,

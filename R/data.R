@@ -81,6 +81,11 @@ close_data <- function(data) {
   if (is_split(data$x)) close_split(data$x)
 }
 
+# Of a basis and its scores, with the weights as they were given.
+total_loss <- function(data, factors, loss, threads) {
+  native(cpp_loss(data$handle, factors[[1]], factors[[2]], loss, threads)) / data$weight_scale
+}
+
 stored_values <- function(x) if (is_sparse(x)) x@x else if (is.list(x)) x$value else x
 
 # The row and column of each stored value of a dgCMatrix.

@@ -155,11 +155,6 @@ predictive_factors <- function(fit, data, loss) {
   list(scale_columns(padded[[1]], kept_mass), padded[[2]])
 }
 
-# With the weights as they were given.
-total_loss <- function(data, factors, loss, threads) {
-  native(cpp_loss(data$handle, factors[[1]], factors[[2]], loss, threads)) / data$weight_scale
-}
-
 # Single cells, or all those that differ only in the mode `along`.
 hold_out_tensor <- function(input, ranks, recipe, fraction, along) {
   entries <- input_entries(input)

@@ -21,7 +21,9 @@ as_numeric_matrix <- function(x, name = "x") {
   } else if (!is.matrix(x) || !holds_numbers(x)) {
     abort_argument(name, "a numeric matrix, data frame or sparse matrix", x)
   } else if (!is.double(x) || is.object(x)) {
-    x <- matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(as.matrix(x)))
+    shape <- list(dim = dim(x), dimnames = dimnames(as.matrix(x)))
+    x <- as.double(x)
+    attributes(x) <- shape
   }
   check_not_empty(x, name)
 }

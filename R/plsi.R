@@ -43,7 +43,7 @@ plsi <- function(x, rank, samples = NULL, solver = "auto", init = "auto", starts
   arguments <- c(as.list(environment()), loss = "kl")
   model <- list(
     name = "plsi", signed_basis = FALSE, complete = TRUE, extend = add_probabilities,
-    survey = function(data) count_sums(data$x, data$modes[2])
+    survey = function(data) count_sums(data, resolve_threads(control$threads))
   )
   fit_matrix(model, arguments, names(match.call()))
 }
@@ -80,15 +80,16 @@ add_probabilities <- function(fit, data) {
   fit
 }
 
-# `mode` is that of the documents.
-count_sums <- function(x, mode) {
-  if (is_split(x)) {
-    sums <- do.call(Map, c(c, map_split(x, "count_sums", mode)))
-    return(list(lengths = sums$lengths, x_log_x = sum(sums$x_log_x)))
-  }
-  values <- stored_values(x)
-  values <- values[values > 0]
-  list(lengths = margin_sums(x, mode), x_log_x = sum(values * log(values)))
+# The documents' lengths, and sum(x log(x)). The KL loss of the mean is sum(x log(x / mean)).
+count_sums <- function(data, threads) {
+  x <- data$x
+  mode <- data$modes[2]
+  lengths <- if (is_split(x)) unlist(map_split(x, "margin_sums", mode)) else margin_sums(x, mode)
+  mean <- sum(lengths) / data$observed
+  if (mean == 0) return(list(lengths = lengths, x_log_x = 0))
+  flat <- list(matrix(1, data$features), matrix(mean, length(lengths)))
+  loss <- total_loss(data, flat, resolve_loss("kl", FALSE), threads)
+  list(lengths = lengths, x_log_x = loss + sum(lengths) * log(mean))
 }
 
 # The tokens that each document is expected to draw from each topic, with a row for each document.
