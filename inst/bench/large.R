@@ -72,20 +72,20 @@ parts$memory <- function(cap = 640 * 2^20, size = c(5000, 68000), rank = 5) {
   )
 }
 
-parts$workers <- function(iterations = 20) {
-  do.call(rbind, lapply(1:2, function(workers) {
-    on_workers(workers, 1e5, function(x) {
-      nmf(x, 20, control = budget(1)) # memory is slow the first time that it is touched
+# One worker and two take turns, three times. Every process has one thread.
+parts$workers <- function(iterations = 30) {
+  seconds <- function(x, loss) {
+    run <- timed(nmf(x, 20, loss, control = budget(iterations)))
+    c(call_s = run$seconds, iteration_s = each_iteration(run$value))
+  }
+  on_workers(1, 1e5, function(one) {
+    on_workers(2, 1e5, function(two) {
       do.call(rbind, lapply(c("frobenius", "kl"), function(loss) {
-        run <- timed(nmf(x, 20, loss, control = budget(iterations)))
-        data.frame(
-          workers, loss,
-          call_s = run$seconds, iteration_s = each_iteration(run$value),
-          objective = run$value$objective
-        )
+        turns <- replicate(3, rbind(seconds(one, loss), seconds(two, loss)))
+        data.frame(loss, workers = 1:2, apply(turns, 1:2, stats::median))
       }))
     })
-  }))
+  })
 }
 
 # For one iteration. Every message is counted as parallel serialises it.
