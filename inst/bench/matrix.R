@@ -23,9 +23,10 @@ short_texts <- function(words = 50000, documents = 100000) {
   Matrix::sparseMatrix(word, document, x = 1, dims = c(words, documents))
 }
 
-least_squares <- list(
-  `scikit-learn` = scikit_learn, `RcppML 1.0` = rcppml_1_0, `RcppML 0.3` = rcppml_0_3
+any_sign <- list(
+  `RcppML 1.0` = rcppml_1_0(), `RcppML 1.0, cd` = rcppml_1_0(solver = "cd", cd_maxit = 3)
 )
+least_squares <- c(any_sign, `scikit-learn` = scikit_learn, `RcppML 0.3` = rcppml_0_3)
 counts <- list(fastTopics = fast_topics, `scikit-learn` = scikit_learn)
 
 # `cap` is the longest call allowed, in seconds; `long` the iterations of a run to find the best.
@@ -40,8 +41,8 @@ workload <- function(x, rank, peers = least_squares, loss = "frobenius", signed 
 workloads <- list(
   dense = workload(faces(), 40, cap = 14, long = 1500),
   sparse = workload(cells(), 20),
-  semi = workload(faces() - rowMeans(faces()), 20, least_squares[2], signed = TRUE),
-  semi_small = workload(real_data("ionosphere")$x, 10, least_squares[2], signed = TRUE, cap = 1),
+  semi = workload(faces() - rowMeans(faces()), 20, any_sign, signed = TRUE),
+  semi_small = workload(real_data("ionosphere")$x, 10, any_sign, signed = TRUE, cap = 1),
   wide = workload(abs(planted(100, 50000, 10) + stats::rnorm(5e6)), 10),
   rank_2 = workload(cells(), 2, cap = 2, long = 50),
   rank_100 = workload(real_data("orl32")$x, 100, cap = 14, long = 1500),
@@ -60,5 +61,6 @@ chosen <- commandArgs(trailingOnly = TRUE)
 for (name in if (length(chosen) > 0) chosen else names(workloads)) {
   set.seed(1)
   work <- workloads[[name]]
-  compare(c(list(name = name, x = work$x()), work[-1]), work$peers)
+  work <- c(list(name = name, x = work$x()), work[-1])
+  compare(work, work$peers)
 }

@@ -10,16 +10,18 @@ rcppml_0_3 <- function(work) {
   }
 }
 
-rcppml_1_0 <- function(work) {
-  loadNamespace("RcppML", lib.loc = Sys.getenv("NONNEG_RCPPML_LIBRARY"))
-  function(work, iterations, seed) {
-    tuned <- if (!is.null(iterations)) {
-      list(tol = 0, maxit = iterations, solver = "cd", cd_maxit = 3, norm = "none")
+# Its default solver is the faster on some workloads, and a few coordinate sweeps on others.
+rcppml_1_0 <- function(...) {
+  settings <- list(...)
+  function(work) {
+    loadNamespace("RcppML", lib.loc = Sys.getenv("NONNEG_RCPPML_LIBRARY"))
+    function(work, iterations, seed) {
+      tuned <- if (!is.null(iterations)) c(list(tol = 0, maxit = iterations), settings)
+      signs <- c(!work$signed, TRUE)
+      common <- list(work$x, work$rank, seed = seed, nonneg = signs, threads = threads)
+      fit <- do.call(RcppML::nmf, c(common, tuned))
+      list(w = fit@w, h = fit@d * fit@h)
     }
-    signs <- c(!work$signed, TRUE)
-    common <- list(work$x, work$rank, seed = seed, nonneg = signs, threads = threads)
-    fit <- do.call(RcppML::nmf, c(common, tuned))
-    list(w = fit@w, h = fit@d * fit@h)
   }
 }
 

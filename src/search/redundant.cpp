@@ -70,8 +70,11 @@ std::optional<Redundancy> cheapest(const Fit& fit, const Workers& workers) {
 }
 
 // A non-negative component of the residuals, whose w has length 1: the positive parts of their
-// leading singular vectors, roughly.
-Factors residual_component(const Data& data, const Factors& fit, const Workers& workers) {
+// leading singular vectors, roughly. None if that pair holds no more than `least` of the squares.
+// Its negative parts count too, since the other components can give way: where one covers two
+// topics, the pair is their difference.
+std::optional<Factors> residual_component(const Data& data, const Factors& fit, double least,
+                                          const Workers& workers) {
   const auto times = [&](Side side, const Factor<double>& vector) {
     const bool rows = side == Side::rows;
     const Matrix overlap = inner(rows ? fit.h : fit.w, vector, workers);
@@ -81,13 +84,18 @@ Factors residual_component(const Data& data, const Factors& fit, const Workers& 
   Factors found = {{}, Factor<double>::zeros(fit.h.size(), 1)};
   Random random(0);
   found.h.transform([&](double, Index) { return random.normal(); });
-  for (const bool positive : {false, false, true, true}) {
-    found.w = times(Side::rows, found.h);
-    if (positive) keep_positive(found.w);
-    make_unit(found.w);
-    found.h = times(Side::columns, found.w);
-    if (positive) keep_positive(found.h);
-  }
+  const auto refine = [&](int rounds, bool positive) {
+    for (; rounds > 0; --rounds) {
+      found.w = times(Side::rows, found.h);
+      if (positive) keep_positive(found.w);
+      make_unit(found.w);
+      found.h = times(Side::columns, found.w);
+      if (positive) keep_positive(found.h);
+    }
+  };
+  refine(5, false);
+  if (dot(found.h, found.h) <= least) return std::nullopt;
+  refine(2, true);
   return found;
 }
 
@@ -130,11 +138,12 @@ Fit fit_without_redundancy(const Problem& problem, Factors start, const Workers&
     Problem rest = problem;
     rest.control.max_iter -= length(fit.trace.objective);
     if (!redundant || rest.control.max_iter <= 0) break;
-    const Factors fresh = residual_component(*problem.data, fit.factors, workers);
-    if (dot(fresh.h, fresh.h) <= redundant->cost) break;
+    const auto fresh =
+        residual_component(*problem.data, fit.factors, 1.5 * redundant->cost, workers);
+    if (!fresh) break;
 
-    Fit next = fit_from(rest, replaced(*redundant, fit.factors, fresh, workers), workers.part(0));
-    if (!next.converged || next.objective > 0.999 * fit.objective) break;
+    Fit next = fit_from(rest, replaced(*redundant, fit.factors, *fresh, workers), workers.part(0));
+    if (!next.converged || next.objective > 0.9999 * fit.objective) break;
     prepend(fit, next.trace);
     fit = std::move(next);
   }

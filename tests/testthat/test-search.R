@@ -71,3 +71,17 @@ test_that("bad searches are refused by name", {
   expect_refusal(nmf(volcano, 2, search = "annealing"), "`search` must")
   expect_refusal(swarm_search(inertia = -1), "`inertia` must")
 })
+
+test_that("a small component gives way where another covers two topics", {
+  withr::local_seed(1)
+  topics <- diag(5)[rep(1:5, each = 20), ]
+  x <- topics %*% diag(c(1, 1, 1, 1, 0.55)) %*% t(topics) + 0.01 * runif(1e4)
+  merged <- cbind(topics[, 1] + topics[, 2], topics[, 3:5])
+  start <- list(w = merged, h = t(merged))
+  # The two are equally large, so only slowly does an ordinary step prefer one.
+  loose <- fit_control(tol = 1e-3)
+  stuck <- nmf(x, 4, solver = "anls", init = start, control = loose)
+  expect_lt(min(match_components(stuck, topics[, 1:4])$similarity), 0.5)
+  fit <- nmf(x, 4, init = start, control = loose)
+  expect_gt(min(match_components(fit, topics[, 1:4])$similarity), 0.99)
+})
