@@ -115,14 +115,15 @@ peer_rows <- function(peer, work, seeds, goal, cap) {
 }
 
 # A longer call also asks for a tighter tolerance, since that sets how much is spent on the start.
-ours <- function(work, iterations, seed, ...) {
+ours <- function(work, iterations, seed) {
   set.seed(seed)
-  control <- if (!is.null(iterations)) nonneg::fit_control(0.01 / iterations^2, iterations)
-  suppressWarnings(classes = "nonneg_unconverged", if (work$signed) {
-    nonneg::snmf(work$x, work$rank, ridge = if (!is.null(iterations)) 0, control = control, ...)
-  } else {
-    nonneg::nmf(work$x, work$rank, work$loss, control = control, ...)
-  })
+  model <- if (work$signed) nonneg::snmf else nonneg::nmf
+  if (is.null(iterations)) return(model(work$x, work$rank, work$loss))
+  control <- nonneg::fit_control(0.01 / iterations^2, iterations)
+  suppressWarnings(classes = "nonneg_unconverged", model(
+    work$x, work$rank, work$loss,
+    init = work$init, ridge = if (work$signed) 0, control = control
+  ))
 }
 
 # Every peer runs once. Those that come first at a mark run with two more seeds.

@@ -31,10 +31,10 @@ counts <- list(fastTopics = fast_topics, `scikit-learn` = scikit_learn)
 
 # `cap` is the longest call allowed, in seconds; `long` the iterations of a run to find the best.
 workload <- function(x, rank, peers = least_squares, loss = "frobenius", signed = FALSE, cap = 6,
-                     long = 300) {
+                     long = 300, init = "auto") {
   list(
     x = function() x, rank = rank, peers = peers, loss = loss, signed = signed, cap = cap,
-    long = long, script = normalizePath("inst/bench/scikit_learn.py")
+    long = long, init = init, script = normalizePath("inst/bench/scikit_learn.py")
   )
 }
 
@@ -43,6 +43,9 @@ workloads <- list(
   sparse = workload(cells(), 20),
   semi = workload(faces() - rowMeans(faces()), 20, any_sign, signed = TRUE),
   semi_small = workload(real_data("ionosphere")$x, 10, any_sign, signed = TRUE, cap = 1),
+  semi_small_svd = workload(
+    real_data("ionosphere")$x, 10, any_sign, signed = TRUE, cap = 1, init = "svd"
+  ),
   wide = workload(abs(planted(100, 50000, 10) + stats::rnorm(5e6)), 10),
   rank_2 = workload(cells(), 2, cap = 2, long = 50),
   rank_100 = workload(real_data("orl32")$x, 100, cap = 14, long = 1500),
