@@ -7,6 +7,8 @@
 #'   fraction in an iteration, averaged over the last ten and confirmed in double precision, or when
 #'   it is exact: its relative error is below both `tol` and 1e-5. With `tol = 0` the fit runs
 #'   `max_iter` iterations, and does not warn. A loose tolerance also spends less on the start.
+#'   Under a beta-divergence, an objective that is a negligible `tol / 100` of the data's size (its
+#'   sum, under KL) need only fall by less than `tol` of that amount.
 #' @param max_iter A whole number: the most iterations for each start.
 #' @param max_time A number of seconds, for the whole call. It is checked between iterations.
 #' @param threads A whole number. The default is the option `nonneg.threads`, or else OpenMP's own.

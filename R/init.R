@@ -15,9 +15,9 @@
 #' are deterministic, so any further `starts` are random.
 #'
 #' In our benchmark, the default solver ends within about 1% of the same objective from all of them,
-#' given the same time. `"nndsvd"` is most often the lowest for [nmf()]. For [snmf()], `"kmeans"` is
-#' level with `"svd"`, and cheaper on large data. Those two are `"auto"`. Several `starts` tend to
-#' gain more than another kind of start.
+#' given the same time. `"auto"` is `"nndsvd"` for [nmf()], which is never far from the lowest. For
+#' [snmf()] it is `"kmeans"`: `"svd"` can end a little lower, but its components nearly cancel.
+#' Several `starts` tend to gain more than another kind of start.
 #'
 #' @param of `"samples"` or `"features"`: which to cluster.
 #' @param by `"distance"`, or `"direction"` to scale each item to length 1 first.

@@ -16,8 +16,10 @@ fit_control(
 \arguments{
 \item{tol}{A number from 0 to 1. A fit has converged when its objective falls by less than this
 fraction in an iteration, averaged over the last ten and confirmed in double precision, or when
-it is exact: its relative error is below \code{tol / 10} and 1e-5. With \code{tol = 0} the fit runs
-\code{max_iter} iterations, and does not warn. A loose tolerance also spends less on the start.}
+it is exact: its relative error is below both \code{tol} and 1e-5. With \code{tol = 0} the fit runs
+\code{max_iter} iterations, and does not warn. A loose tolerance also spends less on the start.
+Under a beta-divergence, an objective that is a negligible \code{tol / 100} of the data's size (its
+sum, under KL) need only fall by less than \code{tol} of that amount.}
 
 \item{max_iter}{A whole number: the most iterations for each start.}
 

@@ -38,9 +38,9 @@ solver, which never leaves a zero, the zeros are first lifted. \code{"nndsvd"}, 
 are deterministic, so any further \code{starts} are random.
 
 In our benchmark, the default solver ends within about 1\% of the same objective from all of them,
-given the same time. \code{"nndsvd"} is most often the lowest for \code{\link[=nmf]{nmf()}}. For \code{\link[=snmf]{snmf()}}, \code{"kmeans"} is
-level with \code{"svd"}, and cheaper on large data. Those two are \code{"auto"}. Several \code{starts} tend to
-gain more than another kind of start.
+given the same time. \code{"auto"} is \code{"nndsvd"} for \code{\link[=nmf]{nmf()}}, which is never far from the lowest. For
+\code{\link[=snmf]{snmf()}} it is \code{"kmeans"}: \code{"svd"} can end a little lower, but its components nearly cancel.
+Several \code{starts} tend to gain more than another kind of start.
 }
 \examples{
 set.seed(1)

@@ -30,6 +30,10 @@ Precision next(Precision precision) {
 Loop make_loop(const Problem& problem, const Workers& workers) {
   Control control = problem.control;
   control.extrapolate = !problem.solver.is_published();
+  // On exact data, ratio steps bring the objective to 0 only as a power of the iterations.
+  if (problem.loss.family == Loss::Family::beta) {
+    control.negligible = control.tol / 100 * problem.zero_fit();
+  }
   const double degree = problem.loss.family == Loss::Family::lp ? problem.loss.power : 2;
   return {control, problem.zero_fit(), degree, workers};
 }

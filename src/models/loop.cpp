@@ -80,18 +80,22 @@ std::optional<Stop> Loop::record(double kept, double resolution, bool refinable)
   if (iterations() - first_ <= kWindow) return std::nullopt;
 
   const double fall = std::abs(trace_.objective[iterations() - 1 - kWindow] - kept);
-  const double tolerated = control_.tol * kWindow * kept;
+  const double tolerated = tolerated_fall(kept);
   if (refinable && std::max(fall, tolerated) < resolution) return Stop::resolution;
   if (control_.tol > 0 && fall <= std::max(tolerated, resolution)) return Stop::converged;
   report(fall / (kWindow * kept));
   return std::nullopt;
 }
 
+double Loop::tolerated_fall(double objective) const {
+  return control_.tol * kWindow * std::max(objective, control_.negligible);
+}
+
 // The final solve for the scores may itself be worth many iterations.
 bool Loop::confirms(double exact_objective) const {
   const double estimate = trace_.objective.back();
   return exact_objective <= exact_fit_ ||
-         std::abs(estimate - exact_objective) <= 10 * control_.tol * kWindow * estimate;
+         std::abs(estimate - exact_objective) <= 10 * tolerated_fall(estimate);
 }
 
 Trace Loop::finish(double exact_objective) {

@@ -36,6 +36,7 @@ struct Control {
   Index max_iter = 0;
   double max_time = std::numeric_limits<double>::infinity();  // on the watch's clock
   bool extrapolate = true;
+  double negligible = 0;  // `tol` is relative to this, once the objective is lower
 };
 
 enum class Stop {
@@ -56,6 +57,7 @@ class Loop {
 
   // The two halves of run(), for an optimiser that calls us back instead: whether another iteration
   // may start, and whether to stop after one.
+  double tolerated_fall(double objective) const;
   bool out_of_budget() const;
   std::optional<Stop> record(double kept, double resolution, bool refinable = false);
 

@@ -81,3 +81,13 @@ test_that("a high beta charges for a fitted value of 0", {
     expect_close(fit$loss_value, naive_loss(x, fitted(fit), loss_beta(beta)), 1e-9)
   }
 })
+
+test_that("exact counts at a surplus rank converge under KL, close to the data", {
+  poses <- as.matrix(expand.grid(1:4, 5:8, 9:12, 13:16))
+  x <- diag(17)[rep(1:17, c(9, rep(3, 16))), ] %*% rbind(1, apply(poses, 1, tabulate, 16))
+  for (rank in 18:21) {
+    fit <- nmf(x, rank, "kl")
+    expect_true(fit$converged)
+    expect_lt(fit$relative_error, 1e-3)
+  }
+})
