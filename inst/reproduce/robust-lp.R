@@ -120,5 +120,6 @@ parts$corruption <- function() {
 asked <- match.arg(arguments[1], c(names(parts), "all"))
 for (part in if (asked == "all") names(parts) else asked) {
   path <- sprintf("inst/reproduce/results/robust-lp-%s-%s.csv", name, part)
-  write.csv(parts[[part]](), path, row.names = FALSE)
+  table <- parts[[part]]() # first, so that an interrupted run leaves the old table
+  write.csv(table, path, row.names = FALSE)
 }
