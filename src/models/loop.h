@@ -57,7 +57,6 @@ class Loop {
 
   // The two halves of run(), for an optimiser that calls us back instead: whether another iteration
   // may start, and whether to stop after one.
-  double tolerated_fall(double objective) const;
   bool out_of_budget() const;
   std::optional<Stop> record(double kept, double resolution, bool refinable = false);
 
@@ -69,6 +68,7 @@ class Loop {
   Trace finish(double exact_objective);
 
  private:
+  double tolerated_fall(double objective) const;
   void report(double relative_fall);
 
   Control control_;
